@@ -1,9 +1,13 @@
 """One installation's data, opened and ready to use."""
 
+from __future__ import annotations
+
 import hmac
 import os
+from functools import cached_property
 from pathlib import Path
 from secrets import token_hex
+from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, make_url, select
 from sqlalchemy.exc import ArgumentError, DatabaseError
@@ -12,7 +16,9 @@ from trialtree.analysis.errors import InputError
 from trialtree.app.storage.database import Database, sqlite_url, upsert
 from trialtree.app.storage.migrate import migrate
 from trialtree.app.storage.schema import secrets
-from trialtree.app.studies.versions import Versions
+
+if TYPE_CHECKING:
+    from trialtree.app.studies.versions import Versions
 
 DATABASE_FILE = "trialtree.sqlite3"
 SECRET_NAMES = ("session", "identity", "setup")
@@ -21,12 +27,18 @@ SECRET_NAMES = ("session", "identity", "setup")
 class Lab:
     def __init__(self, url: URL) -> None:
         self.database = Database(url)
-        self.versions = Versions()
         try:
             migrate(self.database)
             self.secrets = self._load_secrets()
         except DatabaseError as error:
             raise InputError(f"{self.database}: cannot open the database: {error.orig}") from error
+
+    @cached_property
+    def versions(self) -> Versions:
+        # Loading the settings' models takes a third of a second, and some commands read no study.
+        from trialtree.app.studies.versions import Versions
+
+        return Versions()
 
     def keyed_hash(self, text: str) -> str:
         """Recognises an id or an address again without keeping it."""

@@ -12,7 +12,8 @@ from werkzeug.exceptions import Unauthorized
 from trialtree.app.accounts.roles import Role, includes, role_in
 from trialtree.app.accounts.store import Account
 from trialtree.app.accounts.tokens import token_holder
-from trialtree.app.admin.sessions import ADMIN, logged_in_account
+from trialtree.app.admin.addresses import ADMIN
+from trialtree.app.admin.sessions import logged_in_account
 from trialtree.app.studies.store import UnknownStudy, find_study
 from trialtree.app.web.context import current_lab
 

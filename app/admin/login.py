@@ -19,8 +19,9 @@ from trialtree.app.accounts.store import (
 )
 from trialtree.app.admin import forms
 from trialtree.app.admin.access import current_account, requires
+from trialtree.app.admin.addresses import ADMIN
 from trialtree.app.admin.layout import sentence
-from trialtree.app.admin.sessions import ADMIN, cookie_path, start_session
+from trialtree.app.admin.sessions import cookie_path, start_session
 from trialtree.app.storage.throttle import network_of
 from trialtree.app.web.context import current_lab
 

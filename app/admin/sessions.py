@@ -7,10 +7,10 @@ from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_login import LoginManager, current_user, login_user
 
 from trialtree.app.accounts.store import Account, find_account
+from trialtree.app.admin.addresses import ADMIN
 from trialtree.app.storage.schema import accounts
 from trialtree.app.web.context import current_lab
 
-ADMIN = "/admin"
 SESSION_LIFETIME_S = 14 * 86_400
 
 

@@ -5,7 +5,6 @@ from flask_bootstrap import Bootstrap5
 from flask_wtf import CSRFProtect
 from werkzeug.routing import IntegerConverter
 
-from trialtree.app.accounts.store import has_accounts
 from trialtree.app.admin import (
     accounts,
     api,
@@ -22,13 +21,13 @@ from trialtree.app.admin import (
     team,
 )
 from trialtree.app.admin.access import API, check_access
+from trialtree.app.admin.addresses import ADMIN
 from trialtree.app.admin.editor import blueprint as editor
 from trialtree.app.admin.editor import transfer
 from trialtree.app.admin.errors import add_error_pages
 from trialtree.app.admin.jobs import control, planning, results
 from trialtree.app.admin.layout import add_layout
-from trialtree.app.admin.sessions import ADMIN, add_sessions
-from trialtree.app.lab import Lab
+from trialtree.app.admin.sessions import add_sessions
 
 # Under /admin.
 SITE_PAGES = [
@@ -80,9 +79,3 @@ def add_admin(app: Flask) -> None:
     for prefix, blueprints in ((ADMIN, SITE_PAGES), (f"{ADMIN}/studies/<slug>", STUDY_PAGES)):
         for blueprint in blueprints:
             app.register_blueprint(blueprint, url_prefix=prefix + (blueprint.url_prefix or ""))
-
-
-def first_account_path(lab: Lab) -> str | None:
-    """The one-time link that creates the first account, while there is none."""
-    with lab.database.read() as connection:
-        return None if has_accounts(connection) else f"{ADMIN}/setup/{lab.secrets['setup']}"

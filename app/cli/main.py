@@ -1,5 +1,7 @@
 """The command group, and the one place where bad input becomes exit status 2."""
 
+import atexit
+import gc
 import pkgutil
 from typing import Any
 
@@ -55,3 +57,7 @@ class Commands(click.Group):
 @data_option
 def trialtree() -> None:
     """Run behavioural experiments in the browser and fit their models."""
+    # The libraries' objects live as long as the process. Searching them for garbage, again and
+    # again as they load and once more at the end, would take a third of a short command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)

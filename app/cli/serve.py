@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @data_option
 def serve(host: str, port: int, public_url: str, proxies: int, demo: bool) -> None:
     """Serve the studies and the admin pages."""
-    from trialtree.app.admin.setup import first_account_path
+    from trialtree.app.admin.addresses import first_account_path
     from trialtree.app.web.hosting import Hosting
     from trialtree.app.web.server import free_address, run_server
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from werkzeug.middleware.proxy_fix import ProxyFix
-
 from trialtree.analysis.errors import InputError
 
 PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w.~-]+)*/?", re.ASCII)
@@ -31,6 +29,8 @@ class Hosting:
     def around(self, app: WSGIApplication) -> WSGIApplication:
         if not self.public_url:
             return app
+        from werkzeug.middleware.proxy_fix import ProxyFix
+
         public = urlsplit(self.public_url.rstrip("/"))
         place = {
             "wsgi.url_scheme": public.scheme,

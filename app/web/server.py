@@ -1,12 +1,14 @@
-"""Serving with granian: one worker process, whose threads share one group commit."""
+"""Serving with granian: one worker process, whose threads share one group commit.
+
+This process only watches the worker, so it leaves the application's imports to that.
+"""
 
 import gc
 import socket
 from collections.abc import Callable
 from functools import partial
-from multiprocessing.util import Finalize
+from wsgiref.types import WSGIApplication
 
-from flask import Flask
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -14,11 +16,7 @@ from sqlalchemy import URL
 
 from trialtree.analysis.errors import InputError
 from trialtree.app.child_process import exit_with_parent
-from trialtree.app.jobs.runner import Runner
-from trialtree.app.lab import Lab
-from trialtree.app.web.application import create_app
 from trialtree.app.web.hosting import Hosting
-from trialtree.app.web.housekeeping import start_housekeeping
 
 THREADS = 64
 MAX_CONNECTIONS = 8192
@@ -57,13 +55,12 @@ def run_server(
     server.serve(target_loader=partial(_load_in_worker, database, hosting), wrap_loader=False)
 
 
-def _load_in_worker(database: URL, hosting: Hosting) -> Flask:
+def _load_in_worker(database: URL, hosting: Hosting) -> WSGIApplication:
     exit_with_parent()
-    lab = Lab(database)
-    start_housekeeping(lab)
-    jobs = Runner(lab)
-    jobs.start()
-    Finalize(None, jobs.stop, exitpriority=0)  # A worker process runs no atexit functions.
-    app = create_app(lab, hosting)
+    gc.disable()  # Imports leave next to no garbage.
+    from trialtree.app.web.worker import start_worker
+
+    app = start_worker(database, hosting)
     gc.freeze()  # Spares every later collection a search through all the loaded modules.
+    gc.enable()
     return app

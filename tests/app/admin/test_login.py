@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from support.admin import PASSWORD, Researcher, add_account, text_of
 from trialtree.app.accounts import passwords
-from trialtree.app.admin.setup import first_account_path
+from trialtree.app.admin.addresses import first_account_path
 from trialtree.app.storage.schema import accounts, throttles
 
 pytestmark = pytest.mark.both_databases

@@ -9,7 +9,7 @@ from support.page_faults import faults
 from support.paid_study import add_paid_study, from_prolific
 from support.player import Player
 from support.studies import add_study
-from trialtree.app.admin.setup import first_account_path
+from trialtree.app.admin.addresses import first_account_path
 from trialtree.app.payments.batches import Payer
 from trialtree.app.payments.bonuses import Destination
 from trialtree.app.runs.simulation import simulate
