@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from hashlib import file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +15,12 @@ from trialtree.analysis.files.messages import listed
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 EXPORT_FORMAT = 1
 MANIFEST = "manifest.json"
+ARROW_TYPES = {"integer": "int64", "number": "float64", "text": "string"}
+"""For each type of column. By name, which Arrow accepts, so that this module need not import it."""
 VERSIONED_CONDITION = re.compile(r"(.+) \(v\d+\)")
 TEXT_PREFIX = "'"
 """Stands before any exported text that a spreadsheet would otherwise run as a formula."""
@@ -63,48 +66,63 @@ def export_file(folder: Path | str, name: str) -> Path:
 
 def read_export_table(folder: Path | str, table: str) -> pd.DataFrame:
     """The table `runs`, `trials`, `choices`, `mpt` or `qods`, with every text as it was typed."""
-    import pyarrow as pa
-    from pyarrow import compute, csv
+    from pyarrow import csv
 
     tables = read_manifest(folder)["tables"]
     if table not in tables:
         raise InputError(f"{folder} has no table {table!r}; it has {', '.join(tables)}")
-    types = {"integer": pa.int64(), "number": pa.float64(), "text": pa.string()}
-    path, columns = export_file(folder, tables[table]["file"]), tables[table]["columns"]
-    rows = csv.read_csv(
-        path,
-        parse_options=csv.ParseOptions(newlines_in_values=True),
-        convert_options=csv.ConvertOptions(
-            column_types={name: types[kind] for name, kind in columns.items()},
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    for index, (name, kind) in enumerate(columns.items()):
-        if kind == "text" and compute.any(compute.starts_with(rows[name], TEXT_PREFIX)).as_py():
-            typed = compute.replace_substring_regex(
-                rows[name], f"^{TEXT_PREFIX}", "", max_replacements=1
-            )
-            rows = rows.set_column(index, name, typed)
-    frame: pd.DataFrame = rows.to_pandas()
+    path = export_file(folder, tables[table]["file"])
+    rows = csv.read_csv(path, **csv_options(tables[table]["columns"]))
+    frame: pd.DataFrame = without_prefixes(rows).to_pandas()
     frame.index += 2  # Line numbers for messages, as `read_table` gives them.
     frame.attrs["source"] = str(path)
     return frame
+
+
+def csv_options(columns: Mapping[str, str]) -> dict[str, object]:
+    """For Arrow's readers, given the type of each column."""
+    from pyarrow import csv
+
+    return {
+        "parse_options": csv.ParseOptions(newlines_in_values=True),
+        "convert_options": csv.ConvertOptions(
+            column_types={name: ARROW_TYPES[kind] for name, kind in columns.items()},
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    }
+
+
+def without_prefixes(rows: pa.Table) -> pa.Table:
+    from pyarrow import compute
+
+    for index, (name, column) in enumerate(zip(rows.column_names, rows.columns, strict=True)):
+        is_text = column.type == ARROW_TYPES["text"]
+        if is_text and compute.any(compute.starts_with(column, TEXT_PREFIX)).as_py():
+            typed = compute.replace_substring_regex(
+                column, f"^{TEXT_PREFIX}", "", max_replacements=1
+            )
+            rows = rows.set_column(index, name, typed)
+    return rows
 
 
 def is_analysed(runs: pd.DataFrame) -> pd.Series[bool]:
     return (runs["status"] == "finished") & (runs["excluded"] == 0)
 
 
-def pooled_design_notes(table: pd.DataFrame, modelled: Collection[str | None] = ()) -> list[str]:
-    """Warns where an analysis of the `modelled` columns pools the designs of one condition."""
+def pooled_designs(table: pd.DataFrame, modelled: Collection[str | None] = ()) -> list[str]:
+    """The designs of one condition that an analysis of the `modelled` columns would pool."""
     if "condition" not in table or "condition" in modelled:
         return []
     designs = defaultdict(list)
     for label in map(str, table["condition"].unique()):
         if versioned := VERSIONED_CONDITION.fullmatch(label):
             designs[versioned[1]].append(label)
-    pooled = sorted(label for labels in designs.values() if len(labels) > 1 for label in labels)
+    return sorted(label for labels in designs.values() if len(labels) > 1 for label in labels)
+
+
+def pooled_design_notes(table: pd.DataFrame, modelled: Collection[str | None] = ()) -> list[str]:
+    pooled = pooled_designs(table, modelled)
     note = f"The design changed during the study, and this analysis pools {listed(pooled)}."
     return [note] if pooled else []
 

@@ -59,7 +59,10 @@ def count_matrix(model: Model, data: Data) -> Floats:
     cells = table.iloc[:, category_columns(model, table)].rename(columns=str)
     if not len(table):
         raise InputError(f"{locate(table)}: there are no rows of counts")
-    return np.column_stack([count_column(cells, name) for name in cells.columns]).astype(np.float64)
+    counts = np.column_stack([count_column(cells, name) for name in cells.columns]).astype(float)
+    if _taken_by_position(model, table):
+        _check_tree_totals(model, table, counts)
+    return counts
 
 
 def category_columns(model: Model, table: pd.DataFrame) -> list[int]:
@@ -115,6 +118,28 @@ def _columns_in_order(model: Model, table: pd.DataFrame, names: list[str]) -> li
             "line of the model (--categories)"
         )
     return positions
+
+
+def _taken_by_position(model: Model, table: pd.DataFrame) -> list[str]:
+    """The categories' columns, if no name says that they are the right ones."""
+    if model.labelled:
+        return []
+    columns = [str(table.columns[position]).strip() for position in category_columns(model, table)]
+    return [] if columns == list(model.categories) else columns
+
+
+def _check_tree_totals(model: Model, table: pd.DataFrame, counts: Floats) -> None:
+    """Where everyone had as many trials, a tree whose sum varies has columns of another tree."""
+    if np.ptp(counts.sum(axis=1)):
+        return
+    for tree, totals in enumerate(model.tree_totals(counts).T):
+        if len(np.unique(totals[totals > 0])) > 1:
+            columns = np.array(_taken_by_position(model, table))[model.tree_of == tree]
+            raise InputError(
+                f"{locate(table)}: the columns seem to be in another order than the lines of "
+                f"{model.name}. Every row has the same sum, but not in {listed(columns)}, which "
+                f"would be tree {model.trees[tree]}. Name the column for each line (--categories)"
+            )
 
 
 def parse_mdt(text: str, *, name: str = "data") -> pd.DataFrame:
@@ -203,11 +228,9 @@ def table_notes(
 
 def _matching_notes(model: Model, table: pd.DataFrame) -> tuple[str, ...]:
     """Says which columns were taken, where the model had no names to match."""
-    if model.labelled:
-        return ()
-    columns = [str(table.columns[position]) for position in category_columns(model, table)]
-    if columns == list(model.categories):
+    if not (columns := _taken_by_position(model, table)):
         return ()
     return (
-        f"{model.name} names no categories, so its lines take the columns {', '.join(columns)}.",
+        f"{model.name} names no categories, so its lines take the columns {', '.join(columns)}. "
+        "If that is not their order, the result is wrong: name them with --categories.",
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.monte_carlo import simulated_p
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.data import count_matrix
+from trialtree.analysis.mpt.data import count_matrix, table_notes
 from trialtree.analysis.mpt.estimation import chunks
 from trialtree.analysis.mpt.fits import chi_square_p
 from trialtree.analysis.mpt.model import Model
@@ -29,6 +29,7 @@ class Heterogeneity(Result):
     p_value: float
     simulated_p: float
     trees: pd.DataFrame
+    remarks: tuple[str, ...] = ()
 
     def to_frame(self) -> pd.DataFrame:
         total = ["(all)", self.chi_square, self.df, self.p_value, self.simulated_p]
@@ -44,8 +45,9 @@ class Heterogeneity(Result):
 
     def notes(self) -> list[str]:
         if (self.p_value if math.isnan(self.simulated_p) else self.simulated_p) >= 0.05:
-            return []
-        return ["Participants differ: bootstrap over them, or fit the hierarchical model."]
+            return [*self.remarks]
+        advice = "Participants differ: bootstrap over them, or fit the hierarchical model."
+        return [*self.remarks, advice]
 
 
 def heterogeneity_test(
@@ -75,7 +77,8 @@ def heterogeneity_test(
         raise InputError("this test needs two or more participants, and answers that vary")
     trees = pd.DataFrame(rows, columns=["tree", "chi_square", "df", "p_value", "simulated_p"])
     statistic, df = float(trees["chi_square"].sum()), int(trees["df"].sum())
-    return Heterogeneity(statistic, df, *_p_values(statistic, df, total), trees)
+    remarks = table_notes(model, data)
+    return Heterogeneity(statistic, df, *_p_values(statistic, df, total), trees, remarks)
 
 
 def _p_values(statistic: float, df: int, simulated: Floats) -> tuple[float, float]:

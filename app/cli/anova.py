@@ -7,6 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from trialtree.app.cli.designs_option import (
+    EXPORT_ONE_DESIGN,
+    designs_option,
+    refuse_pooled_designs,
+)
 from trialtree.app.cli.output import json_option, print_result, progress_bar, seed_option
 from trialtree.app.cli.plot_option import plot_option, save_figure
 
@@ -47,6 +52,7 @@ if TYPE_CHECKING:
     "--draws", type=int, default=20_000, show_default=True, help="Monte-Carlo draws per model."
 )
 @seed_option
+@designs_option
 @plot_option
 @json_option
 def anova(
@@ -91,6 +97,7 @@ def anova(
     ids = [participant] if participant else []
     table = read_table(data, text_columns=ids, expected=[dv, *between, *within])
     require_distinct_labels(table, [*ids, *between, *within])
+    refuse_pooled_designs(table, [*between, *within], "Add --between condition")
     classical = mixed_anova(
         table, dv, participant=participant, between=between, within=within, observed=observed
     )
@@ -129,4 +136,5 @@ def _published_tests(folder: Path, bayes: bool, draws: int, seed: int) -> Result
         raise click.UsageError(f"{folder} has no share decisions and no source-memory ratings.")
     if bayes:
         raise click.UsageError("The ready-made tests of skips and estimates are not Bayesian.")
+    refuse_pooled_designs(trials, [], EXPORT_ONE_DESIGN)
     return compare_skips_and_estimates(trials)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
+from trialtree.app.cli.designs_option import designs_option, refuse_pooled_designs
 from trialtree.app.cli.output import json_option, print_result, progress_bar, seed_option
 from trialtree.app.cli.plot_option import plot_option, save_figure
 
@@ -183,6 +184,7 @@ def describe(data: Path, as_json: bool) -> None:
 @click.option(
     "--constrained", is_flag=True, help="Require the observed effect and miss, where possible."
 )
+@designs_option
 @plot_option
 @json_option
 def fit(
@@ -191,8 +193,10 @@ def fit(
     """Fit the three models to the estimates in DATA, and compare them."""
     from trialtree.analysis.contingency import fit
 
+    table = _read(data, *by)
+    refuse_pooled_designs(table, by or ["condition"], "Add --by condition")
     with progress_bar("Fitting") as progress:
-        fits = fit(_read(data, *by), by or None, constrained=constrained, progress=progress)
+        fits = fit(table, by or None, constrained=constrained, progress=progress)
     print_result(fits, as_json)
     save_figure(fits.plot, plot)
 
@@ -205,12 +209,15 @@ def fit(
     metavar="COLUMN",
     help="Give each value its own intercept. Repeatable.  [default: condition and context]",
 )
+@designs_option
 @json_option
 def regress(data: Path, within: tuple[str, ...], as_json: bool) -> None:
     """Regress the minority's estimate on the majority's."""
     from trialtree.analysis.contingency import dependency_regression
 
-    print_result(dependency_regression(_read(data, *within), within or None), as_json)
+    table = _read(data, *within)
+    refuse_pooled_designs(table, within or ["condition"], "Add --within condition")
+    print_result(dependency_regression(table, within or None), as_json)
 
 
 def _show(

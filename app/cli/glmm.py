@@ -4,6 +4,11 @@ from pathlib import Path
 
 import click
 
+from trialtree.app.cli.designs_option import (
+    EXPORT_ONE_DESIGN,
+    designs_option,
+    refuse_pooled_designs,
+)
 from trialtree.app.cli.output import json_option, print_result, progress_bar
 from trialtree.app.cli.plot_option import plot_option, save_figure
 
@@ -33,6 +38,7 @@ from trialtree.app.cli.plot_option import plot_option, save_figure
     is_flag=True,
     help="Print an export's samples, win-stay and lose-shift rates, choices, skips and estimates.",
 )
+@designs_option
 @plot_option
 @json_option
 def glmm(
@@ -89,6 +95,7 @@ def glmm(
         table = read_table(data, text_columns=ids, expected=columns)
         require_distinct_labels(table, columns)
     if formula:
+        refuse_pooled_designs(table, columns, "Add condition to the formula")
         preface += pooled_design_notes(table, columns)
     if formula and compare:
         test = likelihood_ratio_test(table, formula, compare, factors=factors)
@@ -101,6 +108,7 @@ def glmm(
     elif "procedure" not in table:
         raise click.UsageError(f"{data} is not an export's choices table, so it needs a FORMULA.")
     else:
+        refuse_pooled_designs(table, [], EXPORT_ONE_DESIGN)
         with progress_bar("Fitting") as progress:
             fits = fit_equations(table, equations, progress)
         print_result(Prefaced(preface, fits), as_json)

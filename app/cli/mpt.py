@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from trialtree.app.cli import mpt_design
+from trialtree.app.cli.designs_option import designs_option
 from trialtree.app.cli.mpt_hierarchical import hierarchical, validate
 from trialtree.app.cli.mpt_options import (
     categories_option,
+    counts_to_analyse,
+    data_argument,
     model_and_data,
     restrict_option,
     split_list,
@@ -162,7 +165,7 @@ def compare(
 
 @mpt.command()
 @click.argument("model_files", metavar="MODEL...", nargs=-1, required=True, type=EXISTING_FILE)
-@click.argument("data_file", metavar="DATA", type=EXISTING_FILE)
+@data_argument
 @click.option(
     "--variant",
     "variants",
@@ -174,6 +177,7 @@ def compare(
 @categories_option
 @by_option
 @individual_option
+@designs_option
 @starts_option
 @seed_option
 @json_option
@@ -187,13 +191,13 @@ def select(
     **options: Any,
 ) -> None:
     """Compare models by AIC, BIC and FIA."""
-    from trialtree.analysis.mpt import model_selection, read_counts, read_model
+    from trialtree.analysis.mpt import model_selection, read_model
 
     fits = {}
     distinct_names = len({path.name for path in model_files}) == len(model_files)
     for path in model_files:
         model = read_model(path, restrict, categories=split_list(categories))
-        table = read_counts(data_file, model, labels=[options["by"]] if options["by"] else [])
+        table = counts_to_analyse(data_file, model, options)
         for variant in ("", *variants):
             name = f"{path.name if distinct_names else path} {variant}".strip()
             fits[name] = _fit(model.restrict(variant), table, fia=True, **options)

@@ -10,7 +10,7 @@ import click
 
 from trialtree.app.cli.mpt_options import (
     assignments,
-    model_and_data,
+    data_argument,
     model_argument,
     one_or_each,
     split_list,
@@ -19,8 +19,6 @@ from trialtree.app.cli.output import json_option, print_result, progress_bar, se
 from trialtree.app.cli.plot_option import plot_option, save_figure
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from trialtree.analysis.mpt import Model
 
 values_option = click.option(
@@ -147,12 +145,17 @@ def eqn(model: Model, copies: str, shared: str) -> None:
 
 
 @click.command()
-@model_and_data
-def mdt(model: Model, table: pd.DataFrame) -> None:
+@model_argument
+@data_argument
+def mdt(model: Model, data_file: Path) -> None:
     """Print DATA as an .mdt file, one data set a row."""
-    from trialtree.analysis.mpt import to_mdt
+    from trialtree.analysis.mpt import read_counts, to_mdt
+    from trialtree.analysis.mpt.data import table_notes
 
+    table = read_counts(data_file, model)
     click.echo(to_mdt(model, table), nl=False)
+    for note in table_notes(model, table, ["condition"]) if len(table) else ():
+        click.echo(note, err=True)
 
 
 @click.command()

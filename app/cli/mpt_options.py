@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from trialtree.app.cli.designs_option import designs_option, refuse_pooled_designs
 from trialtree.app.cli.output import EXISTING_FILE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from trialtree.analysis.mpt import Model
 
 Command = Callable[..., None]
 
+data_argument = click.argument("data_file", metavar="DATA", type=EXISTING_FILE)
 categories_option = click.option(
     "--categories",
     metavar="A,B,...",
@@ -56,15 +64,28 @@ def model_and_data(command: Command) -> Command:
     """MODEL, DATA and the restrictions. The command gets ``model`` and ``table``."""
 
     @model_argument
-    @click.argument("data_file", metavar="DATA", type=EXISTING_FILE)
+    @data_argument
+    @designs_option
     @functools.wraps(command)
     def with_data(data_file: Path, **options: Any) -> None:
-        from trialtree.analysis.mpt import read_counts
-
-        labels = [options["by"]] if options.get("by") else []
-        command(table=read_counts(data_file, options["model"], labels=labels), **options)
+        command(table=counts_to_analyse(data_file, options["model"], options), **options)
 
     return with_data
+
+
+def counts_to_analyse(data_file: Path, model: Model, options: Mapping[str, Any]) -> pd.DataFrame:
+    """`options` are the command's, which decide whether it pools a condition's designs."""
+    from trialtree.analysis.mpt import read_counts
+
+    table = read_counts(data_file, model, labels=[options["by"]] if options.get("by") else [])
+    if regression := next((name for name in ("predict", "control") if name in options), None):
+        words = re.findall(r"\w+", " ".join(options[regression]))
+        # The ready-made validation has no --covariate, and controls for the condition itself.
+        if options.get("columns") != ():
+            refuse_pooled_designs(table, words, f'Add --{regression} "PARAMETERS ~ condition"')
+    elif not options.get("individual"):
+        refuse_pooled_designs(table, [options["by"]], "Use --by condition")
+    return table
 
 
 def assignments(texts: Sequence[str], option: str) -> dict[str, float]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from trialtree.analysis.errors import InputError
+from trialtree.app.cli.designs_option import designs_option, refuse_pooled_designs
 from trialtree.app.cli.output import json_option, print_result, progress_bar, seed_option
 from trialtree.app.cli.plot_option import plot_option, save_figure
 
@@ -54,6 +55,7 @@ def group_options(command: Command) -> Command:
             metavar="COLUMN",
             help="Compare separately for each value of this column. Repeatable.",
         ),
+        designs_option,
     )(command)
 
 
@@ -135,6 +137,7 @@ def fit(
 @qods.command()
 @table_options
 @hypothesis_options
+@designs_option
 @plot_option
 @json_option
 def calibrate(
@@ -143,7 +146,9 @@ def calibrate(
     """Fit the tendency function to the pooled rows of DATA."""
     from trialtree.analysis.qods import calibrate
 
-    calibration = calibrate(_read(data, where), _model(settings))
+    table = _read(data, where)
+    refuse_pooled_designs(table, [], "Choose conditions with --where")
+    calibration = calibrate(table, _model(settings))
     print_result(calibration, as_json)
     save_figure(calibration.plot, plot)
 
@@ -187,7 +192,7 @@ def compare(
     """Test whether groups differ in P(p) and P(q)."""
     from trialtree.analysis.qods import compare_groups
 
-    table, model = _read(data, where, by, *within), _model(settings)
+    table, model = _read_groups(data, where, by, within), _model(settings)
     with progress_bar("Permuting") as progress:
         comparison = compare_groups(
             table, by, within, model, level=level, resamples=resamples, seed=seed, progress=progress
@@ -211,7 +216,8 @@ def cards(
     """Test whether groups differ in each card's selection rate."""
     from trialtree.analysis.qods import compare_cards
 
-    print_result(compare_cards(_read(data, where, by, *within), by, within, seed=seed), as_json)
+    table = _read_groups(data, where, by, within)
+    print_result(compare_cards(table, by, within, seed=seed), as_json)
 
 
 @qods.command()
@@ -249,6 +255,14 @@ def _model(settings: dict[str, float | None]) -> Model:
     from trialtree.analysis.qods import Model
 
     return Model(**{name: value for name, value in settings.items() if value is not None})
+
+
+def _read_groups(
+    data: Path, where: tuple[str, ...], by: str | None, within: tuple[str, ...]
+) -> pd.DataFrame:
+    table = _read(data, where, by, *within)
+    refuse_pooled_designs(table, [by or "condition", *within], "Add --within condition")
+    return table
 
 
 def _read(data: Path, where: tuple[str, ...], *labels: str | None) -> pd.DataFrame:

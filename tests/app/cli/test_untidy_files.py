@@ -9,6 +9,11 @@ from support.trees import TWO_HIGH_THRESHOLD_EQN
 
 COUNTS = "id,condition,hit,miss,fa,cr\n1,{},40,10,5,45\n2,{},30,20,5,45\n3,z,40,10,10,40\n"
 UNLABELLED_MODEL = "d+(1-d)*g\n(1-d)*(1-g)\n\n(1-d)*g\nd+(1-d)*(1-g)\n"
+TWO_DESIGNS = "condition,procedure,site,hit,miss,fa,cr\n" + "".join(
+    f"a (v{1 + row // 4 * 2}),p,{'xy'[row % 2]},{30 + row**2 % 7},{20 - row**2 % 7},5,45\n"
+    for row in range(8)
+)
+NOT_APART = "does not keep 'a (v1)', 'a (v3)' apart"
 POOLS = "this analysis pools 'a (v1)', 'a (v3)'"
 
 
@@ -61,28 +66,75 @@ def test_a_misspelt_label_is_not_a_group_of_its_own(write, command, slip):
     assert f"line 3, column 'condition': '{slip}' is almost 'young'" in refusal(*command)
 
 
-@pytest.mark.parametrize("apart", [["--by", "condition"], ["--individual"]])
-def test_mpt_says_when_it_pools_designs(write, apart):
-    command = ["mpt", "fit", "m.eqn", "d.csv", "--no-fia"]
-    write(COUNTS.format("a (v1)", "a (v3)"))
-    assert POOLS in notes(*command)
-    assert "design changed" not in notes(*command, *apart)
+@pytest.mark.parametrize(
+    ("command", "apart"),
+    [
+        ("mpt fit m.eqn d.csv --no-fia", "--by condition"),
+        ("mpt fit m.eqn d.csv --no-fia", "--individual"),
+        ("mpt compare m.eqn d.csv --test g=0.5", None),
+        ("mpt select m.eqn d.csv --variant g=0.5", "--by condition"),
+        ("mpt heterogeneity m.eqn d.csv --samples 9", "--by condition"),
+        ("anova d.csv --dv hit --between site", "--between condition"),
+        ("glmm d.csv cbind(hit,miss)~site", None),
+    ],
+)
+def test_designs_are_pooled_only_on_request(write, command, apart):
+    write(TWO_DESIGNS)
+    assert NOT_APART in refusal(*command.split())
+    assert POOLS in notes(*command.split(), "--pool-designs")
+    if apart:
+        assert "design changed" not in notes(*command.split(), *apart.split())
 
 
-def test_glmm_and_anova_say_when_they_pool_designs(write):
-    write("condition,cue,k,m\na (v1),x,4,6\na (v1),y,6,4\na (v3),x,3,7\na (v3),y,8,2\n")
-    assert POOLS in notes("glmm", "d.csv", "cbind(k, m) ~ cue")
-    assert POOLS in notes("anova", "d.csv", "--dv", "k", "--between", "cue")
-    assert "design changed" not in notes("glmm", "d.csv", "cbind(k, m) ~ cue + condition")
-    assert "design changed" not in notes("anova", "d.csv", "--dv", "k", "--between", "condition")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mpt hierarchical m.eqn d.csv --by condition --predict g~site",
+        "mpt validate m.eqn d.csv --covariate site",
+        "qods calibrate d.csv",
+        "qods compare d.csv --by site",
+        "qods cards d.csv --by site",
+        "contingency fit d.csv --by site",
+        "contingency regress d.csv --within site",
+        "glmm d.csv",
+    ],
+)
+def test_no_other_command_pools_designs_unasked(write, command):
+    write(TWO_DESIGNS)
+    assert NOT_APART in refusal(*command.split())
 
 
-def test_a_comparison_of_groups_lists_the_columns_taken_by_position(write):
+def test_a_term_for_the_condition_keeps_designs_apart(write):
+    write(TWO_DESIGNS)
+    assert "design changed" not in notes("glmm", "d.csv", "cbind(hit, miss) ~ site + condition")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fit --no-fia",
+        "compare --by condition --test d_y=d_z",
+        "select --variant g=0.5",
+        "heterogeneity --samples 9",
+        "heterogeneity --samples 9 --by condition",
+        "mdt",
+    ],
+)
+def test_every_command_lists_the_columns_taken_by_position(write, command):
     write(COUNTS.format("y", "y"))
-    test = ["--by", "condition", "--test", "d_y=d_z"]
-    assert "take the columns hit, miss, fa, cr" in notes(
-        "mpt", "compare", "m.model", "d.csv", *test
+    name, *options = command.split()
+    result = run("mpt", name, "m.model", "d.csv", *options)
+    assert result.exit_code == 0
+    assert "take the columns hit, miss, fa, cr" in (
+        result.stderr if name == "mdt" else result.stdout
     )
+
+
+def test_columns_that_cannot_be_in_the_order_of_the_lines_are_refused(write):
+    write("hit,fa,miss,cr\n40,5,10,45\n30,5,20,45\n")
+    assert "not in 'hit', 'fa', which would be tree 1" in refusal("mpt", "mdt", "m.model", "d.csv")
+    named = run("mpt", "mdt", "m.model", "d.csv", "--categories", "hit,miss,fa,cr")
+    assert "hit 40\nmiss 10\nfa 5\ncr 45\n" in named.stdout
 
 
 def test_true_and_false_count_as_1_and_0(write):
