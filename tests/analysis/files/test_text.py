@@ -38,6 +38,16 @@ def test_windows_code_pages_and_unicode(text, code_page):
         assert read_text(text.encode(encoding)) == text, encoding
 
 
+@pytest.mark.parametrize("word", ["naïve", "£5", "½", "è", "più", "Åsa", "Café", "Äpfel"])
+@pytest.mark.parametrize("layout", ["id,name\n1,{}\n", "text;valence\n{};desirable\n"])
+def test_a_short_western_file_is_read_as_typed_or_refused_with_its_line(word, layout):
+    text = layout.format(word)
+    try:
+        assert read_text(text.encode("cp1252")) == text
+    except InputError as error:
+        assert f"line 2 could read {text.splitlines()[1]!r} or " in str(error)
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf16_without_a_byte_order_mark(encoding):
     assert read_text(WESTERN[0].encode(encoding)) == WESTERN[0]
