@@ -14,6 +14,7 @@ from trialtree.app.accounts.store import Account
 from trialtree.app.accounts.tokens import token_holder
 from trialtree.app.admin.addresses import ADMIN
 from trialtree.app.admin.sessions import logged_in_account
+from trialtree.app.studies.definition import Definition
 from trialtree.app.studies.store import UnknownStudy, find_study
 from trialtree.app.web.context import current_lab
 
@@ -49,6 +50,11 @@ def current_account() -> Account:
 def may(role: Role) -> bool:
     """Whether the current account has this role, or a higher one, in the current study."""
     return "role" in g and includes(g.role, role)
+
+
+def as_shown(definition: Definition) -> Definition:
+    """A completion code or address claims pay or credit, so only those who may pay see them."""
+    return definition if may("editor") else definition.without_exits()
 
 
 def check_access() -> Response | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -61,6 +61,9 @@ class Definition(Settings):
     @property
     def experiment(self) -> Paradigm[Any]:
         return paradigms()[self.paradigm]
+
+    def without_exits(self) -> Self:
+        return self.model_copy(update={"recruitment": self.recruitment.without_exits()})
 
     @cached_property
     def base_settings(self) -> StudySettings:

@@ -42,12 +42,10 @@ def write_study_file(definition: Definition) -> str:
 
 def write_public_study_file(definition: Definition) -> str:
     """Without the codes and addresses with which a reader could claim pay or credit."""
-    recruitment = definition.recruitment
-    public = definition.model_copy(update={"recruitment": recruitment.without_exits()})
     return (
-        f"# Recruitment as it ran: {recruitment.recruiter.title}. "
+        f"# Recruitment as it ran: {definition.recruitment.recruiter.title}. "
         "Any recruiter, completion codes and addresses are left out below.\n"
-    ) + write_study_file(public)
+    ) + write_study_file(definition.without_exits())
 
 
 def write_study_zip(connection: Connection, definition: Definition) -> bytes:

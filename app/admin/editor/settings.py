@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 from werkzeug.exceptions import NotFound
 
-from trialtree.app.admin.access import requires
+from trialtree.app.admin.access import may, requires
 from trialtree.app.admin.editor.controls import Setup
 from trialtree.app.admin.editor.form import GeneratedForm, respond
 from trialtree.app.admin.editor.navigation import settings_pages
@@ -41,6 +41,8 @@ def index(study: Study) -> Response:
 def part(study: Study, part: str) -> ResponseReturnValue:
     if part not in STUDY_PARTS:
         abort(404)
+    if part == "recruitment" and not may("editor"):
+        abort(403, "Only editors see the completion codes and addresses.")
     whole = declared(Definition).only([part])
     setting = whole.fields[0]
     place: Place = (part,) if setting.kind == "group" else ()

@@ -10,7 +10,7 @@ from wtforms import Field, HiddenField
 
 from trialtree.analysis.errors import InputError
 from trialtree.app.admin import forms
-from trialtree.app.admin.access import requires
+from trialtree.app.admin.access import as_shown, requires
 from trialtree.app.admin.editor.form import save_edit
 from trialtree.app.admin.layout import sentence
 from trialtree.app.admin.replies import download
@@ -65,7 +65,8 @@ def index(study: Study) -> ResponseReturnValue:
 def download_study(study: Study) -> Response:
     lab, number = current_lab(), request.args.get("number", study.version.number or 0, int)
     with lab.database.read() as connection:
-        archive = write_study_zip(connection, definition_of(lab, connection, study, number=number))
+        definition = definition_of(lab, connection, study, number=number)
+        archive = write_study_zip(connection, as_shown(definition))
     return download(BytesIO(archive), f"{study.slug}-v{number}.zip")
 
 
@@ -76,12 +77,11 @@ def copy(study: Study) -> ResponseReturnValue:
     if form.validate():
         with forms.errors_beside(form.name):
             # The original's codes would credit the copy's participants to the wrong study.
-            recruitment = study.definition.recruitment.without_exits()
-            own = {"name": form.name.data, "recruitment": recruitment.model_dump(mode="json")}
-            definition = define(study.definition.model_dump(mode="json") | own)
+            content = study.definition.without_exits().model_dump(mode="json")
+            definition = define(content | {"name": form.name.data})
             with forms.errors_beside(form.slug):
                 response = _create(form.slug.data, StudyFile(definition, []))
-                if recruitment != study.definition.recruitment:
+                if definition.recruitment != study.definition.recruitment:
                     flash(ENTER_CODES, "warning")
                 return response
     return _page(study, copy_form=form), 400

@@ -5,7 +5,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from sqlalchemy import func, select
 from werkzeug import Response
 
-from trialtree.app.admin.access import requires
+from trialtree.app.admin.access import as_shown, requires
 from trialtree.app.admin.editor.form import save_edit, seen_version
 from trialtree.app.storage.schema import runs, versions
 from trialtree.app.studies.differences import changes
@@ -43,7 +43,7 @@ def index(study: Study) -> str:
         participants=participants,
         earlier=earlier,
         later=later,
-        changes=changes(*pair),
+        changes=changes(*map(as_shown, pair)),
         redesigned=[
             n for n, first in designs[later].items() if designs[earlier].get(n, first) != first
         ],

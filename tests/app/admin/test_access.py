@@ -2,12 +2,15 @@
 
 import re
 import time
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from sqlalchemy import select
 
 from support.admin import Researcher, add_account, researcher
 from support.paid_study import add_paid_study, from_prolific
+from support.studies import change_study
 from trialtree.app.accounts.tokens import create_token
 from trialtree.app.admin.access import requires
 from trialtree.app.storage.schema import metadata
@@ -94,6 +97,25 @@ def test_a_viewer_changes_nothing(lab, client, study, routes):
             assert response.status_code < 500, endpoint
             assert b"person1" not in response.data, endpoint
     assert everything_stored(lab) == before
+
+
+def test_a_viewer_sees_no_code_or_address_that_claims_pay(lab, client, admin, study, routes):
+    exits = {"finished": {"code": "SECRET"}, "declined": {"redirect": "https://a.example/SECRET"}}
+    change_study(lab, recruitment=exits)
+    viewer = researcher(client, "vi", study=study, role="viewer")
+    paths = [path for _, method, path in routes if method == "GET" and "/studies/study" in path]
+    paths.append("/admin/studies/study/edit/study/recruitment")
+
+    def telling(who):
+        for path in paths:
+            content = who.get(path).data
+            if content.startswith(b"PK") and "download" in path:
+                content = ZipFile(BytesIO(content)).read("study.toml")
+            if b"SECRET" in content:
+                yield path.rpartition("/")[2]
+
+    assert set(telling(admin)) == {"recruit", "recruitment", "versions", "download"}
+    assert list(telling(viewer)) == []
 
 
 def test_another_studys_runs_and_batches_are_out_of_reach_through_ones_own(lab, client, study):
