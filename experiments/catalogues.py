@@ -1,5 +1,6 @@
 """The gettext catalogues: shipped ones in locales/, and researchers' own."""
 
+from codecs import BOM_UTF8
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -25,8 +26,10 @@ def read_catalogue(content: bytes) -> dict[str, str]:
     from babel.messages.pofile import PoFileError, read_po
 
     try:
-        messages = read_po(BytesIO(content), abort_invalid=True)
-    except (PoFileError, LookupError, UnicodeError) as error:
+        messages = read_po(content.removeprefix(BOM_UTF8).splitlines(), abort_invalid=True)
+    except UnicodeError as error:
+        raise ValueError("it is not in the encoding that it declares: save it as UTF-8") from error
+    except (PoFileError, LookupError) as error:
         raise ValueError(f"this is not a gettext .po file: {error}") from error
     translations = {
         message.id: message.string

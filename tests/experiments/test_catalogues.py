@@ -103,7 +103,7 @@ def test_the_template_has_every_text_and_can_be_filled_in():
         (catalogue_template(), "no finished translation"),
         (b"#, fuzzy\n" + po("Pig", "Cochon"), "no finished translation"),
         (b"text,translation\nPig,Cochon\n", "not a gettext .po file"),
-        (b'msgid "Pig"\nmsgstr "\xe9"\n', "not a gettext .po file"),
+        (b'msgid "Pig"\nmsgstr "\xe9"\n', "save it as UTF-8"),
         (po("{trials} trades", "Des essais"), "{trials} must be in both"),
         (po("Trades", "{essais}"), "{essais} must be in both"),
     ],
