@@ -26,15 +26,22 @@ settings.learning = {{ sampling = "by_context_and_option", sampled_trials = {tri
 conditions = [{{ name = "one" }}, {{ name = "other" }}]
 """
 
+SCREENS_IN_A_RUN = 114
+SIMULATED_AT_MOST = 500
+
 # What a browser would have added to the simulated runs, so that they weigh as much as real ones.
 _AS_IF_REAL = """
 UPDATE runs SET kind = 'real';
+UPDATE trials SET content = json_set(content, '$.context_rt_ms', abs(random() % 20000) / 10.0)
+    WHERE phase = 'learning';
 UPDATE trials SET content = json_set(content, '$.rt_ms', abs(random() % 20000) / 10.0,
     '$.input', 'mouse');
-INSERT INTO displays SELECT run_id, position, 1, json_object('option_ms', 650.1,
-    'outcome_ms', 649.9, 'blank_ms', 500.1, 'onset_ms', position * 3000.7, 'duration_ms', 2716.6,
-    'frame_ms', 16.7, 'missed_frames', 0, 'hidden_ms', 0, 'unfocused_ms', 0, 'late', 0,
-    'untrusted', 0, 'pasted', 0) FROM trials;
+INSERT INTO displays SELECT run_id, position, 1, json_object(
+    'option_ms', (6500 + random() % 9) / 10.0, 'outcome_ms', (6500 + random() % 9) / 10.0,
+    'blank_ms', (5000 + random() % 9) / 10.0,
+    'onset_ms', (position * 30000 + random() % 10000) / 10.0,
+    'duration_ms', (30000 + random() % 10000) / 10.0, 'frame_ms', 16.7, 'missed_frames', 0,
+    'hidden_ms', 0.0, 'unfocused_ms', 0.0, 'late', 0, 'untrusted', 0, 'pasted', 0) FROM trials;
 """
 
 
@@ -71,11 +78,25 @@ def add_sampling_study(
 
 
 def fill_with_trials(data: Path, slug: str, trials: int) -> int:
-    """A SQLite lab with about this many trials, display rows included. Returns how many."""
+    """A new SQLite lab with about this many trials, display rows included. Returns how many.
+
+    Some hundred runs are simulated, and the others are copies of them, which is quicker.
+    """
     add_sampling_study(data, slug)
-    trialtree(data, "simulate", slug, "--participants", -(-trials // 114))
+    people = -(-trials // SCREENS_IN_A_RUN)
+    simulated = min(people, SIMULATED_AT_MOST)
+    trialtree(data, "simulate", slug, "--participants", simulated)
     with closing(sqlite3.connect(data / "trialtree.sqlite3")) as database:
-        database.executescript(_AS_IF_REAL)
+        database.executescript("PRAGMA journal_mode = OFF;" + _AS_IF_REAL)
+        for done in range(simulated, people, simulated):
+            for table in ("runs", "blocks", "trials", "displays"):
+                key, *others = (row[1] for row in database.execute(f"PRAGMA table_info({table})"))
+                database.execute(
+                    f"INSERT INTO {table} SELECT {key} + ?, {', '.join(others)} FROM {table} "
+                    f"WHERE {key} <= ?",
+                    (done, min(simulated, people - done)),
+                )
+        database.commit()
         stored: int = database.execute("SELECT count(*) FROM trials").fetchone()[0]
     return stored
 

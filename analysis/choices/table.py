@@ -6,6 +6,7 @@ formula alone selects the right ones, here and in R.
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from trialtree.analysis.errors import InputError
 
@@ -55,8 +56,10 @@ _CODES = {
     "feedback": {"partial": 1, "free": -1},
     "hint": {"true_hint": 1, "false_hint": -1},
 }
-_LABELS = ["run_id", "condition", "position", "phase"]
-_TEXT = ("condition", "procedure", "phase")
+
+_Values = NDArray[np.float64]
+"""NaN marks an empty cell."""
+_Rows = NDArray[np.intp]
 
 
 def choice_table(trials: pd.DataFrame) -> pd.DataFrame:
@@ -65,78 +68,110 @@ def choice_table(trials: pd.DataFrame) -> pd.DataFrame:
     A learning trial gives a row for each thing that the participant picked in it: none, one or
     two. Give whole runs, since the shares of samples are counted within each.
     """
-    coded = _coded_trials(trials)
-    samples = coded[(coded["phase"] == "learning") & (coded["sampling"] == 1)]
-    decisions = coded[coded["phase"] == "decision"]
-
-    previous = samples.groupby("run_id")[["context", "option", "outcome"]].shift()
-    samples = samples.assign(
-        prevC=previous["context"], prevX=previous["option"], prevY=previous["outcome"]
-    )
-    contexts = samples[samples["procedure"] != "by_option"]
-    options = samples[samples["procedure"] != "by_context"]
-    is_c1, is_x1 = (contexts["context"] + 1) / 2, (options["option"] + 1) / 2
-    skipped = decisions["option"] == 0
-    table = pd.concat(
-        [
-            contexts.assign(sampled_c1=is_c1, sampled=is_c1, indC=1, indX=0),
-            options.assign(sampled_x1=is_x1, sampled=is_x1, indC=0, indX=1),
-            decisions.assign(
-                chose_x1=((decisions["option"] + 1) / 2).mask(skipped),
-                skipped=skipped.astype(float).where(decisions["trial_type"] == -1),
-                trial=decisions["trial_type"],
-                indC=0,
-                indX=0,
-            ),
-        ]
-    ).sort_index(kind="stable")
-    table = table.join(_sampled_shares(samples), on="run_id").assign(
-        id=table["run_id"], indC1=table["context"] == 1, indC2=table["context"] == -1
-    )
-    # Nullable integers, so that a file holds 1 and not 1.0 whether or not a chunk has gaps.
-    whole = [name for name in CHOICE_COLUMNS if name not in _TEXT and not name.startswith("rel")]
-    whole = [name for name in whole if name not in ("run_id", "id")]
-    table = table.reset_index(drop=True)
-    columns = {n: _nullable_integers(table[n]) if n in whole else table[n] for n in CHOICE_COLUMNS}
-    return pd.DataFrame(columns, copy=False)
-
-
-def _nullable_integers(column: pd.Series) -> pd.arrays.IntegerArray:
-    """As `astype("Int64")`, whose checks took most of a large export's time."""
-    values = column.to_numpy(dtype=float)
-    gaps = np.isnan(values)
-    return pd.arrays.IntegerArray(np.where(gaps, 0, values).astype(np.int64), gaps)
-
-
-def _coded_trials(trials: pd.DataFrame) -> pd.DataFrame:
-    """The learning and decision trials in running order, with their roles as +1 and -1."""
     source = trials.attrs.get("source", "The trials table")
-    if missing := [name for name in (*_LABELS, *_CODES) if name not in trials]:
+    needed = ("run_id", "condition", "position", "phase", *_CODES)
+    if missing := [name for name in needed if name not in trials]:
         raise InputError(
             f"{source} is not a share-trading trial log: it lacks {', '.join(missing)}."
         )
-    rows = trials.loc[trials["phase"].isin(["learning", "decision"]), [*_LABELS, *_CODES]]
-    rows = rows.sort_values(["run_id", "position"], ignore_index=True)
-    coded = rows[_LABELS].assign(procedure=rows["sampling"])
-    for name, codes in _CODES.items():
-        index, labels = pd.factorize(rows[name])
-        if unknown := [label for label in labels if label not in codes]:
-            raise InputError(
-                f"{source}: column {name} holds {unknown[0]!r}; it can hold {', '.join(codes)}."
-            )
-        # factorize marks an empty cell with -1, which picks the last value.
-        values = pd.Series([*(codes[label] for label in labels), None], dtype=float)
-        coded[name] = values.to_numpy()[index]
-    return coded
+    # Until `trial` is known, each array has a value for every learning and decision trial.
+    phase = _Labels(trials["phase"])
+    is_learning, is_decision = phase.equals("learning"), phase.equals("decision")
+    run = pd.factorize(trials["run_id"], sort=True, use_na_sentinel=False)[0]
+    position = trials["position"].to_numpy(dtype=float)
+    rows = np.flatnonzero(is_learning | is_decision)
+    rows = rows[np.lexsort([position[rows], run[rows]])]
+    run, is_decision = run[rows], is_decision[rows]
+    labels = {name: _Labels(trials[name], rows) for name in _CODES}
+    coded = {name: labels[name].coded(name, source) for name in _CODES}
+    context, option = coded["context"], coded["option"]
+    is_sample = ~is_decision & (coded["sampling"] == 1)
+    picks_context = is_sample & ~labels["sampling"].equals("by_option")
+    picks_option = is_sample & ~labels["sampling"].equals("by_context")
 
-
-def _sampled_shares(samples: pd.DataFrame) -> pd.DataFrame:
-    """The mean of a +1/-1 code, halved, is the share of its +1 level minus .5."""
-    option, in_c1 = samples["option"], samples["context"] == 1
-    codes = {
-        "relC1": samples["context"],
-        "relX1": option,
-        "relC1X1": option.where(in_c1),
-        "relC2X1": option.mask(in_c1),
+    trial, kind = np.divmod(
+        np.flatnonzero(np.column_stack([picks_context, picks_option, is_decision])), 3
+    )
+    of_context, of_option, decided = (kind == number for number in range(3))
+    is_c1, is_x1 = (context[trial] + 1) / 2, (option[trial] + 1) / 2
+    skipped, trial_type = is_x1 == 0.5, coded["trial_type"][trial]
+    previous = _previous_sample(run, is_sample)[trial]
+    whole = {
+        "position": position[rows][trial],
+        "chose_x1": _only(decided & ~skipped, is_x1),
+        "skipped": _only(decided & (trial_type == -1), skipped),
+        "sampled_c1": _only(of_context, is_c1),
+        "sampled_x1": _only(of_option, is_x1),
+        "sampled": _only(~decided, np.where(of_context, is_c1, is_x1)),
+        **{name: coded[name][trial] for name in ("sampling", "feedback", "hint", "context")},
+        "trial": _only(decided, trial_type),
+        "prevC": _only(previous >= 0, context[previous]),
+        "prevX": _only(previous >= 0, option[previous]),
+        "prevY": _only(previous >= 0, coded["outcome"][previous]),
+        "indC": of_context,
+        "indX": of_option,
+        "indC1": is_c1 == 1,
+        "indC2": is_c1 == 0,
     }
-    return pd.DataFrame(codes).groupby(samples["run_id"]).mean() / 2
+    sampled = {
+        "relC1": _only(is_sample, context),
+        "relX1": _only(is_sample, option),
+        "relC1X1": _only(is_sample & (context == 1), option),
+        "relC2X1": _only(is_sample & (context != 1), option),
+    }
+    copied = {"run_id": "run_id", "id": "run_id", "procedure": "sampling"}
+    copied |= {"condition": "condition", "phase": "phase"}
+    columns = {
+        **{name: trials[old].array.take(rows[trial]) for name, old in copied.items()},
+        **{name: _nullable_integers(values) for name, values in whole.items()},
+        **{name: _share_in_run(codes, run)[trial] for name, codes in sampled.items()},
+    }
+    return pd.DataFrame({name: columns[name] for name in CHOICE_COLUMNS}, copy=False)
+
+
+class _Labels:
+    """Some rows of a column of texts, each distinct one of which is looked at only once."""
+
+    def __init__(self, column: pd.Series, rows: _Rows | slice = slice(None)) -> None:
+        index, distinct = pd.factorize(column)
+        # factorize marks an empty cell with -1, which picks the last label.
+        self._index, self._distinct = index[rows], [*distinct, None]
+
+    def equals(self, wanted: str) -> NDArray[np.bool_]:
+        return np.array([label == wanted for label in self._distinct])[self._index]
+
+    def coded(self, name: str, source: str) -> _Values:
+        codes = _CODES[name]
+        values = np.array([codes.get(label, np.nan) for label in self._distinct])[self._index]
+        if len(unknown := self._index[np.isnan(values) & (self._index >= 0)]):
+            raise InputError(
+                f"{source}: column {name} holds {self._distinct[unknown[0]]!r}; "
+                f"it can hold {', '.join(codes)}."
+            )
+        return values
+
+
+def _only(kept: NDArray[np.bool_], values: _Values | NDArray[np.bool_]) -> _Values:
+    return np.where(kept, values, np.nan)
+
+
+def _previous_sample(run: _Rows, is_sample: NDArray[np.bool_]) -> _Rows:
+    """For each sample, the one before it in its run; otherwise -1."""
+    samples = np.flatnonzero(is_sample)
+    earlier, later = samples[:-1], samples[1:]
+    previous = np.full(len(run), -1)
+    previous[later] = np.where(run[earlier] == run[later], earlier, -1)
+    return previous
+
+
+def _share_in_run(codes: _Values, run: _Rows) -> _Values:
+    """The mean of a +1/-1 code, halved, is the share of its +1 level minus .5."""
+    given = ~np.isnan(codes)
+    sums, counts = np.bincount(run, np.where(given, codes, 0)), np.bincount(run, given)
+    return (sums / _only(counts > 0, counts) / 2)[run]
+
+
+def _nullable_integers(values: _Values | NDArray[np.bool_]) -> pd.arrays.IntegerArray:
+    """So that a file holds 1 and not 1.0, whether or not a part of it has gaps."""
+    gaps = np.isnan(values)
+    return pd.arrays.IntegerArray(np.where(gaps, 0, values).astype(np.int64), gaps)

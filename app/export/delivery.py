@@ -3,12 +3,13 @@
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.exports import MANIFEST, checksum, read_manifest
 from trialtree.app.export.folder import write_folder
 from trialtree.app.export.request import ExportRequest
+from trialtree.app.export.zipping import deflating
 from trialtree.app.lab import Lab
 from trialtree.app.storage.audit import audit
 from trialtree.app.studies.store import find_study
@@ -73,9 +74,11 @@ def _move_in(folder: Path, target: Path) -> None:
 
 
 def _write_zip(folder: Path, manifest: Json, path: Path) -> None:
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(path, "w") as archive:
         for name in [*manifest["sha256"], MANIFEST]:
-            archive.write(folder / name, name)
+            entry = ZipInfo.from_file(folder / name, name)
+            with (folder / name).open("rb") as source, deflating(archive, entry) as member:
+                shutil.copyfileobj(source, member, 1 << 20)
 
 
 def _write_xlsx(folder: Path, manifest: Json, path: Path) -> None:

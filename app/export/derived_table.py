@@ -1,10 +1,19 @@
 """A paradigm's frequency table, fed with the trials as they stream past."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 import pyarrow as pa
 
-from trialtree.app.export.csv_table import CsvTable
+from trialtree.app.export.cells import decoded
+from trialtree.app.export.csv_table import CsvTable, Lines
 from trialtree.experiments.paradigm import Table
+
+
+@dataclass(frozen=True)
+class Built:
+    frame: pd.DataFrame
+    lines: Lines
 
 
 class DerivedTable:
@@ -15,27 +24,31 @@ class DerivedTable:
             dict.fromkeys(["run_id", "condition", "phase", "position", *table.needs])
         )
         self._held_trials: list[pa.Table] = []
-        self._built: list[pd.DataFrame] = []
+        self._frames: list[pd.DataFrame] = []
 
-    def add(self, trials: pa.Table) -> None:
-        """Takes whole runs."""
-        self._held_trials.append(trials.select(self._needs))
-        if self._table.by_run:
-            self._build()
+    def prepare(self, trials: pa.Table) -> Built | pa.Table:
+        """Takes whole runs, and does all that needs no others. Any thread may call it."""
+        needed = decoded(trials.select(self._needs))
+        return self._build(needed) if self._table.by_run and needed.num_rows else needed
+
+    def add(self, prepared: Built | pa.Table) -> None:
+        if isinstance(prepared, Built):
+            self._file.write(prepared.lines)
+            if self._table.also_as:
+                self._frames.append(prepared.frame)
+        elif prepared.num_rows:
+            self._held_trials.append(prepared)
 
     def finish(self) -> dict[str, str]:
         """Returns the table in its other formats."""
-        self._build()
-        if not self._built:
+        if self._held_trials:
+            self.add(self._build(pa.concat_tables(self._held_trials)))
+        if not self._frames:
             return {}
-        whole = pd.concat(self._built, ignore_index=True)
+        whole = pd.concat(self._frames, ignore_index=True)
         return {name: convert(whole) for name, convert in self._table.also_as.items()}
 
-    def _build(self) -> None:
-        held, self._held_trials = self._held_trials, []
-        if not any(part.num_rows for part in held):
-            return
-        frame = self._table.build(pa.concat_tables(held).to_pandas())
-        self._file.append(pa.Table.from_pandas(frame, preserve_index=False))
-        if self._table.also_as:
-            self._built.append(frame)
+    def _build(self, trials: pa.Table) -> Built:
+        frame = self._table.build(trials.to_pandas(use_threads=False))
+        rows = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+        return Built(frame, self._file.format(rows))

@@ -40,6 +40,7 @@ def write_metadata(
     _write_codebook(folder / CODEBOOK, tables)
     (folder / "README.md").write_bytes(_readme(study, [summary, *notes], tables).encode())
     files = sorted(path for path in folder.rglob("*") if path.is_file())
+    known = {table.path: table.sha256.hexdigest() for table in tables.values()}
     manifest = {
         "format": EXPORT_FORMAT,
         "trialtree": version("trialtree"),
@@ -59,7 +60,9 @@ def write_metadata(
             }
             for name, table in tables.items()
         },
-        "sha256": {path.relative_to(folder).as_posix(): checksum(path) for path in files},
+        "sha256": {
+            path.relative_to(folder).as_posix(): known.get(path) or checksum(path) for path in files
+        },
     }
     write_json(folder / MANIFEST, manifest)
     return manifest

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sqlalchemy import Connection, RowMapping, case, select
 
 from trialtree.analysis.errors import InputError
-from trialtree.app.export.csv_table import ARROW_TYPES
+from trialtree.analysis.exports import ARROW_TYPES
 from trialtree.app.export.request import ExportRequest
 from trialtree.app.runs.assignment import shown_status
 from trialtree.app.storage.schema import identities, iso_time, payments, runs

@@ -1,29 +1,29 @@
 """The `trials` table, a few whole runs at a time, so that memory stays flat.
 
-The database joins each run's rows into JSON lines and Arrow parses them: no Python code runs per
+The database joins each stored column into one text and Arrow parses those: no Python code runs per
 trial.
 """
 
-from collections import deque
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import json as arrow_json
-from sqlalchemy import ColumnElement, Connection, Table, Text, cast, func, literal, select
+from pyarrow import compute
+from sqlalchemy import Connection, RowMapping, Select, Table, Text, bindparam, cast, func, select
 
-from trialtree.app.export.csv_table import ARROW_TYPES
+from trialtree.analysis.exports import ARROW_TYPES
+from trialtree.app.export.cells import decoded
 from trialtree.app.export.runs_table import CONDITION, RUN_ID, SIMULATED, VERSION
+from trialtree.app.export.stored_content import SEPARATOR, content_columns
 from trialtree.app.storage.schema import displays, trials
 from trialtree.experiments.columns import DISPLAY_COLUMNS, RESPONSE_COLUMNS, Column
 from trialtree.experiments.paradigm import Paradigm
 
-TRIALS_PER_PART = 25_000
-POSITION_BITS = 20  # Positions are limited to a million.
+TRIALS_PER_PART = 12_000
+POSITION_BITS = 20  # Positions and attempts are limited to a million.
 
 FROM_THE_RUN = (RUN_ID, CONDITION, VERSION, SIMULATED)
 PHASE = Column("phase", "text", "The part of the study, such as consent, learning or test.")
@@ -46,49 +46,63 @@ def trial_columns(paradigm: Paradigm[Any]) -> list[Column]:
     ]
 
 
-def trial_parts(
-    connection: Connection, paradigm: Paradigm[Any], runs: pa.Table, trial_counts: Sequence[int]
-) -> Generator[tuple[pa.Table, pa.Table], None, None]:
-    """Slices of the `runs` table, each with its trials in order. Close it before `connection`."""
+_OF_A_TRIAL = (RUN_ID, POSITION, PHASE, STORED_AT)
+_OF_A_DISPLAY = (RUN_ID, POSITION, Column("attempt", "integer", ""))
+
+
+@dataclass(frozen=True)
+class StoredPart:
+    """A slice of the `runs` table, and its stored columns, each as a text with a line per row."""
+
+    runs: pa.Table
+    trials: RowMapping
+    displays: RowMapping
+
+
+def stored_parts(
+    connection: Connection, runs: pa.Table, trial_counts: Sequence[int]
+) -> Iterator[StoredPart]:
+    queries = _as_lines(trials, _OF_A_TRIAL), _as_lines(displays, _OF_A_DISPLAY)
     part_of_run = np.cumsum(np.maximum(trial_counts, 5)) // TRIALS_PER_PART
     _, starts, lengths = np.unique(part_of_run, return_index=True, return_counts=True)
-    slices = [runs.slice(start, length) for start, length in zip(starts, lengths, strict=True)]
-    # The next part is read on another core while the caller writes this one.
-    with ThreadPoolExecutor(1) as reader:
-        reads = (reader.submit(_trials_of, connection, paradigm, some) for some in slices)
-        started = deque(islice(reads, 1))
-        for some_runs in slices:
-            started.extend(islice(reads, 1))
-            yield some_runs, started.popleft().result()
+    for start, length in zip(starts, lengths, strict=True):
+        some_runs = runs.slice(start, length)
+        ids = {"run_ids": some_runs["run_id"].to_pylist()}
+        yield StoredPart(some_runs, *(connection.execute(q, ids).mappings().one() for q in queries))
 
 
-def _trials_of(connection: Connection, paradigm: Paradigm[Any], runs: pa.Table) -> pa.Table:
-    run_ids = runs["run_id"].to_numpy()
-    stored = _read(
-        connection,
-        trials,
-        run_ids,
-        [POSITION, PHASE, STORED_AT],
-        [*paradigm.columns, *RESPONSE_COLUMNS],
-    )
-    shown = _read(
-        connection,
-        displays,
-        run_ids,
-        [POSITION, Column("attempt", "integer", "")],
-        [*paradigm.timed_parts, *DISPLAY_COLUMNS],
-    )
+def _as_lines(table: Table, own: Sequence[Column]) -> Select[Any]:
+    """The aggregates of one query meet the rows in one order, whichever that is. None of them may
+    meet a null, which it would leave out."""
+    texts = {column.name: cast(table.c[column.name], Text) for column in own}
+    content = func.coalesce(table.c.content, "{}")
+    return select(
+        *(func.aggregate_strings(text, "\n").label(name) for name, text in texts.items()),
+        func.aggregate_strings(content, SEPARATOR).label("content"),
+    ).where(table.c.run_id.in_(bindparam("run_ids", expanding=True)))
+
+
+def trials_of(part: StoredPart, paradigm: Paradigm[Any]) -> pa.Table:
+    """In order, each with its first complete display."""
+    stored = _parse(part.trials, _OF_A_TRIAL, [*paradigm.columns, *RESPONSE_COLUMNS])
+    stored = _take(stored, np.argsort(_keys(stored), kind="stable"))
+    shown = _parse(part.displays, _OF_A_DISPLAY, [*paradigm.timed_parts, *DISPLAY_COLUMNS])
+    shown = _take(shown, np.lexsort([shown["attempt"].to_numpy(), _keys(shown)]))
     keys, shown_keys = _keys(stored), _keys(shown)
     times_shown = np.searchsorted(shown_keys, keys, "right") - np.searchsorted(shown_keys, keys)
-    completed = shown.filter(shown["late"].is_valid())
-    first = pa.array(np.searchsorted(_keys(completed), keys), mask=~np.isin(keys, _keys(completed)))
-    own_run = np.searchsorted(run_ids, stored["run_id"].to_numpy())
-    parts = (
-        completed.drop_columns(["run_id", "position", "attempt"]).take(first),
-        runs.select([column.name for column in FROM_THE_RUN]).take(own_run),
-        stored,
+    completed = np.flatnonzero(decoded(shown.select(["late"]))["late"].is_valid().to_numpy())
+    _, has_one, first = np.intersect1d(keys, shown_keys[completed], return_indices=True)
+    own_display = np.full(len(keys), -1)
+    own_display[has_one] = completed[first]
+    own_run = np.searchsorted(part.runs["run_id"].to_numpy(), stored["run_id"].to_numpy())
+    pieces = (
+        _take(shown.drop_columns([column.name for column in _OF_A_DISPLAY]), own_display),
+        pa.table({c.name: part.runs[c.name].dictionary_encode() for c in FROM_THE_RUN}).take(
+            own_run
+        ),
+        stored.drop_columns("run_id"),
     )
-    columns = {name: part[name] for part in parts for name in part.column_names}
+    columns = {name: piece[name] for piece in pieces for name in piece.column_names}
     return pa.table(columns | {"times_shown": pa.array(times_shown, mask=times_shown == 0)})
 
 
@@ -97,36 +111,23 @@ def _keys(rows: pa.Table) -> NDArray[np.int64]:
     return keys + rows["position"].to_numpy()  # type: ignore[no-any-return]
 
 
-def _read(
-    connection: Connection,
-    table: Table,
-    run_ids: NDArray[np.int64],
-    own: list[Column],
-    content: list[Column],
-) -> pa.Table:
-    """The table's `own` columns and those in its JSON content, in the order of its key."""
-    line: ColumnElement[str] = literal('{"content":') + func.coalesce(table.c.content, "{}")
-    for column in (RUN_ID, *own):
-        quote = '"' if column.type == "text" else ""
-        line = line + f',"{column.name}":{quote}' + cast(table.c[column.name], Text) + quote
-    by_run = (
-        select(func.aggregate_strings(line + "}", "\n"))
-        .where(table.c.run_id.in_(run_ids.tolist()))
-        .group_by(table.c.run_id)
-    )
-    schema = pa.schema([*_fields([RUN_ID, *own]), ("content", pa.struct(_fields(content)))])
-    rows = schema.empty_table()
-    if lines := "\n".join(connection.scalars(by_run)):
-        rows = arrow_json.read_json(
-            pa.BufferReader(lines.encode()),
-            arrow_json.ReadOptions(use_threads=False),
-            # A column that its paradigm does not declare must not vanish unnoticed.
-            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
-        )
-    rows = rows.flatten()
-    rows = rows.rename_columns([name.removeprefix("content.") for name in rows.column_names])
-    return rows.sort_by([(column.name, "ascending") for column in table.primary_key])
+def _take(rows: pa.Table, indices: NDArray[np.intp]) -> pa.Table:
+    """An index of -1 gives an empty row."""
+    if np.array_equal(indices, np.arange(rows.num_rows)):
+        return rows
+    return rows.take(pa.array(indices, mask=indices < 0))
 
 
-def _fields(columns: list[Column]) -> list[tuple[str, pa.DataType]]:
-    return [(column.name, ARROW_TYPES[column.type]) for column in columns]
+def _parse(lines: RowMapping, own: Sequence[Column], content: Sequence[Column]) -> pa.Table:
+    """The table's `own` columns and those in its JSON content."""
+    if lines["content"] is None:
+        return _schema([*own, *content]).empty_table()
+    plain = {
+        field.name: compute.split_pattern(lines[field.name], "\n").values.cast(field.type)
+        for field in _schema(own)
+    }
+    return pa.table(plain | content_columns(lines["content"], content))
+
+
+def _schema(columns: Sequence[Column]) -> pa.Schema:
+    return pa.schema([(column.name, ARROW_TYPES[column.type]) for column in columns])
