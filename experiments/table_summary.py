@@ -16,7 +16,7 @@ def contingency_summary(
     """
     import numpy as np
 
-    from trialtree.analysis.contingency.tables import associations, heuristic_sign, margins
+    from trialtree.analysis.two_by_two import associations, heuristic_sign, margins
 
     names, cells = list(tables), np.array(list(tables.values()), dtype=np.int64)
     if len(names) > 1:

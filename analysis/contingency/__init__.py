@@ -18,7 +18,8 @@ from trialtree.analysis.contingency.succession import (
     carnap_means,
     rule_of_succession,
 )
-from trialtree.analysis.contingency.tables import delta_p, describe, heuristic_sign, phi
+from trialtree.analysis.contingency.tables import describe
+from trialtree.analysis.two_by_two import delta_p, heuristic_sign, phi
 
 __all__ = [
     "JUDGEMENT_COLUMNS",

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from trialtree.analysis.contingency.judgements import Judgements, read_judgements
 from trialtree.analysis.contingency.marginal import marginal_means
 from trialtree.analysis.contingency.succession import SUCCESSION_STRENGTH, carnap_means
-from trialtree.analysis.contingency.tables import Floats, Integers
 from trialtree.analysis.results import Progress, Result, format_table
+from trialtree.analysis.two_by_two import Floats, Integers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

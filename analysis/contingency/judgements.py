@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from trialtree.analysis.contingency.tables import CELLS, Floats, Integers, margins, tables_in
+from trialtree.analysis.contingency.tables import tables_in
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.checks import locate, numeric_column, require_columns
+from trialtree.analysis.two_by_two import CELLS, Floats, Integers, margins
 
 ESTIMATES = ("p_a", "p_b")
 JUDGEMENT_COLUMNS = ("run_id", "condition", "context", *CELLS, *ESTIMATES)

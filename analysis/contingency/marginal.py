@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from trialtree.analysis.contingency.posterior import Posterior, log_beta_draws
-from trialtree.analysis.contingency.tables import CELLS, Floats, Integers, checked_tables, margins
 from trialtree.analysis.errors import InputError
+from trialtree.analysis.two_by_two import CELLS, Floats, Integers, checked_tables, margins
 
 # Adding this to a table leaves its margins as they are.
 _EXCHANGE = np.array([1, -1, -1, 1])

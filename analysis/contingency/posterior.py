@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from trialtree.analysis.contingency.tables import Floats, Integers
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.results import Result
+from trialtree.analysis.two_by_two import Floats, Integers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

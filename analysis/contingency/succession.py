@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from trialtree.analysis.contingency.tables import Floats, checked_tables
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.results import Result
+from trialtree.analysis.two_by_two import Floats, checked_tables
 
 Estimator = Literal["mean", "median", "mode"]
 SUCCESSION_STRENGTH = 2.0

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from trialtree.analysis import contingency
 from trialtree.analysis.contingency.figures import MODEL_NAMES
-from trialtree.analysis.contingency.tables import CELLS, associations
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.report import apa
 from trialtree.analysis.report.charts import Chart, at_page_width
 from trialtree.analysis.report.parts import Caution, Part, refusal
 from trialtree.analysis.report.tables import CONDITION, Table, if_known, number, text, under
 from trialtree.analysis.results import Progress
+from trialtree.analysis.two_by_two import CELLS, associations
 from trialtree.experiments.report.study import ReportedStudy
 
 REFERENCE = apa.rich(

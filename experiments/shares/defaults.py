@@ -206,7 +206,7 @@ def _sign(settings: SharesSettings, role: str) -> int:
 
     What counts is which is truly better for those who pick shares, and else the base rates.
     """
-    from trialtree.analysis.contingency.tables import heuristic_sign
+    from trialtree.analysis.two_by_two import heuristic_sign
 
     counts = _counts(settings, role)
     if "option" not in settings.learning.picks:

@@ -163,7 +163,7 @@ def _counts(table: EventTable, town: str) -> list[int]:
 
 def _favoured_group(table: EventTable, town: str) -> int:
     """1 where the base rates favour Group A, -1 where they favour B, else 0."""
-    from trialtree.analysis.contingency.tables import heuristic_sign
+    from trialtree.analysis.two_by_two import heuristic_sign
 
     return int(heuristic_sign(_counts(table, town)))
 
