@@ -11,6 +11,8 @@ from trialtree.analysis.mpt.likelihood import (
     backward,
     compiled,
     forward,
+    inner,
+    kernel,
     new_workspace,
 )
 
@@ -28,10 +30,11 @@ class Point(NamedTuple):
     information: Floats
 
 
-@compiled
+@inner
 def new_point(circuit: Circuit) -> Point:
     size, work = circuit.parameters, new_workspace(circuit, 1)
-    tangent = np.zeros((len(work.value), size))
+    tangent = np.empty((len(work.value), size))
+    tangent.fill(0.0)
     for k in range(size):
         tangent[k, k], tangent[size + k, k] = 1.0, -1.0
     return Point(
@@ -45,14 +48,14 @@ def new_point(circuit: Circuit) -> Point:
     )
 
 
-@compiled
+@kernel
 def move_to(circuit: Circuit, theta: Floats, point: Point) -> None:
     for k in range(circuit.parameters):
         point.theta[k, 0], point.complement[k, 0] = theta[k], 1.0 - theta[k]
     forward(circuit, point.theta, point.complement, point.work)
 
 
-@compiled
+@kernel
 def fill_jacobian(circuit: Circuit, point: Point) -> None:
     size, value, tangent = circuit.parameters, point.work.value, point.tangent
     for node in range(len(circuit.prefix)):
@@ -69,7 +72,7 @@ def fill_jacobian(circuit: Circuit, point: Point) -> None:
             jacobian[category, k] += weight * tangent[end, k]
 
 
-@compiled
+@kernel
 def fill_information(circuit: Circuit, counts: Floats, point: Point) -> None:
     """The gradient and the negative Hessian of the log-likelihood; counts is one column."""
     backward(circuit, counts, point.work)
@@ -96,7 +99,7 @@ def fill_information(circuit: Circuit, counts: Floats, point: Point) -> None:
             information[k, j] = information[j, k]
 
 
-@compiled
+@kernel
 def _add_outer(lower: Floats, jacobian: Floats, category: int, weight: float) -> None:
     for j in range(len(lower)):
         scaled = weight * jacobian[category, j]
@@ -105,7 +108,7 @@ def _add_outer(lower: Floats, jacobian: Floats, category: int, weight: float) ->
                 lower[j, k] += scaled * jacobian[category, k]
 
 
-@compiled
+@kernel
 def cholesky(matrix: Floats, size: int) -> bool:
     """Factors the leading lower triangle in place. False if it is not positive definite.
 
@@ -131,9 +134,12 @@ def differentiate(circuit: Circuit, theta: Floats, counts: Floats) -> tuple[Floa
     rows, size, point = len(theta), circuit.parameters, new_point(circuit)
     jacobians = np.empty((rows, circuit.categories, size))
     gradients, informations = np.empty((rows, size)), np.empty((rows, size, size))
+    column = np.empty((circuit.categories, 1))
     for row in range(rows):
+        for c in range(circuit.categories):
+            column[c, 0] = counts[row, c]
         move_to(circuit, theta[row], point)
-        fill_information(circuit, counts[row].reshape(-1, 1), point)
+        fill_information(circuit, column, point)
         for k in range(size):
             gradients[row, k] = point.gradient[k]
             for j in range(size):
@@ -149,7 +155,7 @@ def log_jeffreys(circuit: Circuit, theta: Floats, shares: Floats) -> Floats:
 
     ``shares`` gives, for each category, its tree's share of all observations.
     """
-    result, point = np.zeros(len(theta)), new_point(circuit)
+    result, point = np.empty(len(theta)), new_point(circuit)
     information, probability = point.information, point.work.probability
     for row in range(len(theta)):
         move_to(circuit, theta[row], point)
@@ -159,6 +165,7 @@ def log_jeffreys(circuit: Circuit, theta: Floats, shares: Floats) -> Floats:
             if probability[c, 0] > 0:
                 _add_outer(information, point.jacobian, c, shares[c] / probability[c, 0])
         if cholesky(information, circuit.parameters):
+            result[row] = 0.0
             for k in range(circuit.parameters):
                 result[row] += np.log(information[k, k])
         else:

@@ -1,6 +1,9 @@
 """Maximum-likelihood fits of the summed table, of each group, and of each participant."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +27,8 @@ from trialtree.analysis.mpt.identifiability import structure_for
 from trialtree.analysis.mpt.model import Model
 from trialtree.analysis.mpt.uncertainty import Estimates, check_level, summarise
 from trialtree.analysis.results import Progress
+
+_MOST_THREADS = 8
 
 
 class _Options(NamedTuple):
@@ -122,12 +127,12 @@ def _fit_sets(
     if not any(rows.any() for _, rows in sets):
         raise InputError(f"{locate(table)}: every count is 0")
     remarks = table_notes(model, table, kept_apart)
-    fits = []
-    for part in chunks(len(sets), min(32, chunk_rows(model)), progress):
+
+    def fit_part(part: slice) -> list[Fit]:
         counts = np.array([rows.sum(axis=0) for _, rows in sets[part]])
         optima = maximise(model, counts, starts=options.starts, seed=options.seed)
         estimates = summarise(model, counts, optima.ties, options.level, options.seed)
-        fits += [
+        return [
             Fit(
                 model=model,
                 label=label,
@@ -147,4 +152,19 @@ def _fit_sets(
             )
             for index, (label, rows) in enumerate(sets[part])
         ]
+
+    fits: list[Fit] = []
+    parts = chunks(len(sets), min(32, chunk_rows(model)), None)
+    with closing(_in_threads(fit_part, parts)) as done:  # Closing cancels the parts that wait.
+        for more in done:
+            fits += more
+            if progress:
+                progress(len(fits), len(sets))
     return tuple(fits)
+
+
+def _in_threads(work: Callable[[slice], list[Fit]], parts: Iterator[slice]) -> Generator[list[Fit]]:
+    """In order. The compiled search lets go of the interpreter's lock."""
+    yield work(next(parts))  # It may compile, which only this thread would stop for Ctrl-C.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        yield from pool.map(work, parts)

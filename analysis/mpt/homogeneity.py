@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.monte_carlo import simulated_p
@@ -18,6 +19,7 @@ from trialtree.analysis.mpt.simulation import check_samples
 from trialtree.analysis.results import Progress, Result
 
 _MOST_PERMUTED_OBSERVATIONS = 10_000_000
+_CELLS_AT_ONCE = 200_000  # So that they stay in the processor's cache.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -87,9 +89,10 @@ def _p_values(statistic: float, df: int, simulated: Floats) -> tuple[float, floa
     return chi_square_p(statistic, df), by_simulation
 
 
-def _pearson(tables: Floats, margins_of: Floats) -> Floats:
+def _pearson(tables: Floats | NDArray[np.integer], margins_of: Floats) -> Floats:
     expected = np.outer(margins_of.sum(axis=1), margins_of.sum(axis=0)) / margins_of.sum()
-    statistic: Floats = ((tables - expected) ** 2 / expected).sum(axis=(-2, -1))
+    departures = (tables - expected).reshape(*tables.shape[:-2], -1)
+    statistic: Floats = np.square(departures, out=departures) @ (1 / expected.ravel())
     return statistic
 
 
@@ -99,7 +102,7 @@ def _simulate(table: Floats, samples: int, generator: np.random.Generator) -> Fl
     simulated = np.full(samples, np.nan)
     if table.sum() <= _MOST_PERMUTED_OBSERVATIONS:
         tables = random_table(*(table.sum(axis=axis).astype(np.int64) for axis in (1, 0)))
-        for part in chunks(samples, max(1, 2_000_000 // table.size), None):
+        for part in chunks(samples, max(1, _CELLS_AT_ONCE // table.size), None):
             drawn = tables.rvs(part.stop - part.start, random_state=generator)
-            simulated[part] = _pearson(drawn.astype(np.float64), table)
+            simulated[part] = _pearson(drawn, table)
     return simulated

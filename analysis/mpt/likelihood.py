@@ -20,9 +20,22 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SMALLEST_PROBABILITY = 1e-140
 
 
-def compiled(function: _Function) -> _Function:
-    options = {"nogil": True, "cache": True, "error_model": "numpy"}
+def compiled(function: _Function, **more: bool) -> _Function:
+    options = {"nogil": True, "cache": True, "error_model": "numpy", **more}
     return cast(_Function, numba.njit(**options, fastmath={"contract"})(function))
+
+
+def inner(function: _Function, **more: bool) -> _Function:
+    """For what Python never calls: unpacking its arguments would take long to compile."""
+    return compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **more)
+
+
+def kernel(function: _Function) -> _Function:
+    """An inner function that allocates nothing, and so need not count references to arrays.
+
+    Counting those of every array in a tuple, at every call, took 40% of a fit's time.
+    """
+    return inner(function, _nrt=False)
 
 
 class Circuit(NamedTuple):
@@ -105,7 +118,7 @@ def log_likelihood(
             gradient[k, i] = adjoint[k, i] - adjoint[size + k, i]
 
 
-@compiled
+@kernel
 def forward(circuit: Circuit, theta: Floats, complement: Floats, work: Workspace) -> None:
     """Fills ``work.probability``."""
     value, probability = work.value, work.probability
@@ -129,7 +142,7 @@ def forward(circuit: Circuit, theta: Floats, complement: Floats, work: Workspace
             probability[category, i] += weight * value[end, i]
 
 
-@compiled
+@kernel
 def sum_logs(counts: Floats, work: Workspace, loglik: Floats) -> None:
     """After ``forward``: each column's log-likelihood, without the multinomial constant."""
     probability = work.probability
@@ -140,7 +153,7 @@ def sum_logs(counts: Floats, work: Workspace, loglik: Floats) -> None:
                 loglik[i] += counts[category, i] * np.log(probability[category, i])
 
 
-@compiled
+@kernel
 def backward(circuit: Circuit, counts: Floats, work: Workspace) -> None:
     """After ``forward``: fills ``work.ratio`` and ``work.adjoint``."""
     value, adjoint, probability, ratio = work

@@ -10,14 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Circuit, compiled
+from trialtree.analysis.mpt.likelihood import Circuit, compiled, kernel
 from trialtree.analysis.mpt.solver import (
     Search,
     expectation_maximisation,
     loglik_at,
     new_search,
     newton,
+    total_of,
 )
+
+_EM_STEPS = np.intp(3)
 
 
 class Hold(NamedTuple):
@@ -30,6 +33,9 @@ class Hold(NamedTuple):
     best: float
     z: float
     restarts: Floats
+    latest: Floats
+    inside: Floats
+    """Scratch space for the last fit, and for the last one within the interval."""
 
 
 @compiled
@@ -43,7 +49,9 @@ def profile_intervals(
     """
     real, search = counts.shape[1], new_search(circuit)
     limits = np.empty((len(counts), se.shape[1], 2))
-    column = np.zeros((circuit.categories, 1))
+    column = np.empty((circuit.categories, 1))
+    column.fill(0.0)
+    latest, inside = np.empty(circuit.parameters), np.empty(circuit.parameters)
     reach = np.empty((optima.shape[1], circuit.categories))
     for row in range(len(counts)):
         for c in range(real):
@@ -59,21 +67,23 @@ def profile_intervals(
             slot = 0
             for other in range(len(reach)):
                 slot = other if reach[other, c] > reach[slot, c] else slot
-            hold = Hold(column, c, c - 1 if upper else c + 1, best, z, restarts)
+            hold = Hold(column, c, c - 1 if upper else c + 1, best, z, restarts, latest, inside)
             start, step = reach[slot, c], z * se[row, held]
             limit = _upper_limit(circuit, hold, optima[row, slot], start, step, search)
             limits[row, held, upper] = limit if upper else 1.0 - limit
     return limits
 
 
-@compiled
+@kernel
 def _upper_limit(
     circuit: Circuit, hold: Hold, optimum: Floats, start: float, step: float, search: Search
 ) -> float:
     """The secant method on the root of the deviance, which is nearly straight, within a bracket."""
     if start > 1 - 1e-12:
         return 1.0
-    theta, inside, z = optimum.copy(), optimum.copy(), hold.z
+    theta, inside, z = hold.latest, hold.inside, hold.z
+    for k in range(len(optimum)):
+        inside[k] = optimum[k]
     low, high, last, last_root = start, np.inf, start, 0.0
     target = min(start + (min(step, 0.3) if step > 0 else 0.2), 1.0)
     value = start
@@ -102,18 +112,18 @@ def _upper_limit(
     return float(min(value, 1.0))
 
 
-@compiled
+@kernel
 def _refit(
     circuit: Circuit, hold: Hold, target: float, start: Floats, theta: Floats, search: Search
 ) -> tuple[float, float]:
     """Fits theta with the parameter held. Returns the root of the deviance, and the held value."""
     counts, point = hold.counts, search.point
-    weight = 100.0 * counts.sum() + 1e4
+    weight = 100.0 * total_of(counts) + 1e4
     counts[hold.success, 0], counts[hold.failure, 0] = weight * target, weight * (1.0 - target)
     for k in range(len(theta)):
         point.theta[k, 0] = min(max(start[k], 1e-3), 1 - 1e-3)
         point.complement[k, 0] = 1.0 - point.theta[k, 0]
-    expectation_maximisation(circuit, point.theta, point.complement, counts, point.work, 3)
+    expectation_maximisation(circuit, point.theta, point.complement, counts, point.work, _EM_STEPS)
     for k in range(len(theta)):
         theta[k] = point.theta[k, 0]
     newton(circuit, theta, counts, search)

@@ -23,11 +23,14 @@ from trialtree.analysis.mpt.likelihood import (
     backward,
     compiled,
     forward,
+    inner,
+    kernel,
     new_workspace,
     sum_logs,
 )
 
-_EM_STEPS = 20
+# As a plain int, a constant would get a compiled copy of the function that it is passed to.
+_EM_STEPS = np.intp(20)
 _NEWTON_STEPS = 500
 _LEAST_DAMPING = 1e-10
 
@@ -44,7 +47,7 @@ class Search(NamedTuple):
     step: Floats
 
 
-@compiled
+@inner
 def new_search(circuit: Circuit) -> Search:
     size = circuit.parameters
     return Search(
@@ -58,9 +61,14 @@ def new_search(circuit: Circuit) -> Search:
     )
 
 
-@compiled
+@kernel
 def expectation_maximisation(
-    circuit: Circuit, theta: Floats, complement: Floats, counts: Floats, work: Workspace, steps: int
+    circuit: Circuit,
+    theta: Floats,
+    complement: Floats,
+    counts: Floats,
+    work: Workspace,
+    steps: np.intp,
 ) -> None:
     """Improves every column of theta in place."""
     size, adjoint = circuit.parameters, work.adjoint
@@ -76,17 +84,26 @@ def expectation_maximisation(
                     complement[k, i] = 1.0 - theta[k, i]
 
 
-@compiled
+@kernel
+def total_of(column: Floats) -> float:
+    """The array's own `sum` takes long to compile."""
+    total = 0.0
+    for row in range(len(column)):
+        total += column[row, 0]
+    return total
+
+
+@kernel
 def loglik_at(circuit: Circuit, theta: Floats, counts: Floats, search: Search) -> float:
     move_to(circuit, theta, search.point)
     sum_logs(counts, search.point.work, search.loglik)
     return float(search.loglik[0])
 
 
-@compiled
+@kernel
 def newton(circuit: Circuit, theta: Floats, counts: Floats, search: Search) -> tuple[float, bool]:
     """Climbs from theta in place. Returns the log-likelihood, and whether it converged."""
-    observations = counts.sum() + 1e-3
+    observations = total_of(counts) + 1e-3
     rounding = 2e-14 * observations
     loglik, damping = loglik_at(circuit, theta, counts, search), 1e-4
     for _ in range(_NEWTON_STEPS):
@@ -109,7 +126,7 @@ def newton(circuit: Circuit, theta: Floats, counts: Floats, search: Search) -> t
     return loglik, False
 
 
-@compiled
+@kernel
 def _propose(theta: Floats, damping: float, floor: float, search: Search) -> float:
     """Fills ``search.trial`` and returns the gain that the quadratic model expects there.
 
@@ -184,7 +201,7 @@ def multistart(
             column[c, 0] = counts[row, c]
             for lane in range(lanes):
                 columns[c, lane] = counts[row, c]
-        tie = 1e-8 + 1e-12 * column.sum()
+        tie = 1e-8 + 1e-12 * total_of(column)
         best, tried, hits = -np.inf, 0, 0
         for attempt in range(-1 if len(guess) else 0, len(starts) * lanes):
             if attempt == lanes and hits == tried:

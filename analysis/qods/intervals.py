@@ -41,7 +41,7 @@ def profile_loss(parameter: int, fixed: Floats, rates: Floats, model: Model) -> 
     # Rounded, so that noise on a plateau does not pass for many minima.
     slopes = np.diff(scanned.round(9), axis=0, prepend=np.inf, append=np.inf)
     places, tables = np.nonzero((slopes[:-1] < 0) & (slopes[1:] >= 0))
-    _, values = search.descend(objective, np.stack([_SCAN[places]] * 2), tables)
+    _, values = search.descend(objective, np.stack([_SCAN[places]] * 2), tables, on_a_line=True)
     return values[search.lowest_of_each(values, tables)].reshape(rates.shape[1:])
 
 

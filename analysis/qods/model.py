@@ -87,7 +87,8 @@ def selection_tendency(prob_p: ArrayLike, prob_q: ArrayLike, model: Model = PUBL
 
 
 def logistic(logits: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
+    with np.errstate(over="ignore"):
+        return np.asarray(1 / (1 + np.exp(-logits)))
 
 
 def information_shares(margins: Margins, model: Model) -> Floats:

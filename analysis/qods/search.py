@@ -53,8 +53,13 @@ def grid_minima(values: Floats) -> tuple[Floats, Integers]:
     return GRID[:, places], problems
 
 
-def descend(objective: Objective, starts: Floats, problems: Integers) -> tuple[Floats, Floats]:
-    """Trust-region Newton steps from each start. Returns points in the unit square, and values."""
+def descend(
+    objective: Objective, starts: Floats, problems: Integers, *, on_a_line: bool = False
+) -> tuple[Floats, Floats]:
+    """Trust-region Newton steps from each start. Returns points in the unit square, and values.
+
+    An objective `on_a_line` ignores the second coordinate.
+    """
     points, values = starts.copy(), objective(starts, problems)
     radius = np.full(len(values), 0.1)
     active = np.arange(len(values))
@@ -62,7 +67,9 @@ def descend(objective: Objective, starts: Floats, problems: Integers) -> tuple[F
         if not len(active):
             break
         here, value = points[:, active], values[active]
-        around = objective(here[:, None] + _STENCIL, problems[active])
+        around = objective(here[:, None] + _STENCIL[:, : 2 if on_a_line else 5], problems[active])
+        if on_a_line:
+            around = np.stack([*around, value, value, around[0]])
         step, promised = _newton_step(value, around, radius[active])
         reached = objective(here + step, problems[active])
         better = reached < value
