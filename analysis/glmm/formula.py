@@ -8,12 +8,19 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 
 import formulaic
 from formulaic.errors import FormulaicError
+from formulaic.parser import DefaultFormulaParser
+from formulaic.parser.types import ASTNode, Token
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.messages import quoted
+
+MAX_CHARACTERS = 10_000
+MAX_OPERATORS = 400
+MAX_PRODUCTS = 100_000
 
 _NAME = r"(?:`[^`]+`|[^\W\d][\w.]*)"
 _VARIABLE = re.compile(
@@ -75,6 +82,11 @@ class Formula:
 
 @lru_cache(maxsize=128)
 def parse_formula(text: str) -> Formula:
+    if len(text) > MAX_CHARACTERS or len(re.findall(r"[-+*:/^]", text)) > MAX_OPERATORS:
+        raise InputError(
+            f"The formula is too long: the limit is {MAX_CHARACTERS:,} characters and "
+            f"{MAX_OPERATORS} operators."
+        )
     left, tilde, right = text.partition("~")
     if not (tilde and left.strip() and right.strip()):
         raise InputError(f"A formula has an outcome, ~ and predictors, as in {_EXAMPLE}.")
@@ -136,10 +148,10 @@ def _with_placeholders(text: str) -> tuple[str, list[Variable]]:
         variable = Variable(label, column, function, int(match["power"] or 1))
         if variable not in variables:
             variables.append(variable)
-        return f"v{variables.index(variable)}"
+        return f" v{variables.index(variable)} "  # A digit beside it is no part of it.
 
     text = _VARIABLE.sub(placeholder, text)
-    if stray := re.search(r"[^v\d\s()+\-*:/^|]", text):
+    if stray := re.search(r"[^v0-9\s()+\-*:/^|]", text):
         raise InputError(f"{quoted(stray[0])} is not supported in a formula.")
     return text, variables
 
@@ -150,9 +162,15 @@ def _expand(expression: str, variables: list[Variable], formula: str) -> Terms:
         f"The formula {quoted(formula)} cannot be read: an operator or a bracket is missing or "
         f"out of place. An example: {_EXAMPLE}."
     )
+    if re.search(r"([0-9]\s+|\)\s*)[0-9v]", expression):  # formulaic reads "a 0" as "a - 1".
+        raise malformed
+    if re.search(r"(\^|\*\*)(?!\s*[1-9](?![0-9]|\s*(\^|\*\*)))", expression):
+        raise InputError(f"In {quoted(formula)}, ^ must be followed by one number from 1 to 9.")
     try:
+        if _products(DefaultFormulaParser().get_ast(expression)) > MAX_PRODUCTS:
+            raise InputError(f"The formula {quoted(formula)} expands to too many interactions.")
         expanded = formulaic.Formula(expression)
-    except (FormulaicError, SyntaxError) as error:
+    except (FormulaicError, SyntaxError, TypeError) as error:  # TypeError: an empty term, in 0/a.
         raise malformed from error
     mentions = [f"v{index}" for index in _PLACEHOLDER.findall(expression)]
     terms = [[factor.expr for factor in term.factors] for term in expanded]
@@ -162,6 +180,21 @@ def _expand(expression: str, variables: list[Variable], formula: str) -> Terms:
         raise malformed
     ordered = (sorted(term, key=mentions.index) for term in terms)
     return Terms(intercept, tuple(tuple(variables[int(v[1:])] for v in term) for term in ordered))
+
+
+def _products(node: ASTNode | Token | None) -> int:
+    """At most how many terms formulaic multiplies out, counted before it does so."""
+    if not isinstance(node, ASTNode):
+        return 1
+    sizes = list(map(_products, node.args))
+    match node.operator.symbol:
+        case "^" | "**":
+            size: int = sizes[0] ** int(str(node.args[1]))
+        case "*" | ":":
+            size = prod(sizes) + sum(sizes) * (node.operator.symbol == "*")
+        case _:
+            size = sum(sizes)
+    return min(size, MAX_PRODUCTS + 1)
 
 
 def _uncorrelated(block: Terms) -> list[Terms]:
