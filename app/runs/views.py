@@ -69,9 +69,11 @@ def _end(run: StoredRun, ending: Ending) -> Json:
     )
     recruitment = run.version.definition.recruitment
     code, redirect = recruitment.exit_for(ending, person or "", run.row["code"])
+    if run.row["kind"] != "real":  # Viewers can preview, and may not know what claims pay.
+        code, redirect = code and "PREVIEW", ""
     return {
         "ending": ending,
         "html": "\n".join(parts),
         "code": code,
-        "redirect": redirect if run.row["kind"] == "real" else "",
+        "redirect": redirect,
     }

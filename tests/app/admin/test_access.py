@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from support.admin import Researcher, add_account, researcher
 from support.paid_study import add_paid_study, from_prolific
+from support.participant import Participant
 from support.studies import change_study
 from trialtree.app.accounts.tokens import create_token
 from trialtree.app.admin.access import requires
@@ -116,6 +117,12 @@ def test_a_viewer_sees_no_code_or_address_that_claims_pay(lab, client, admin, st
 
     assert set(telling(admin)) == {"recruit", "recruitment", "versions", "download"}
     assert list(telling(viewer)) == []
+    condition = study.definition.conditions[0].name
+    form = {"condition": condition, "phase": "debriefing"}
+    link = viewer.post("/admin/studies/study/edit/preview", form).location
+    preview = Participant(client, token=link.partition("#")[2])
+    preview.resume()
+    assert preview.play().view["end"]["code"] == "PREVIEW"
 
 
 def test_another_studys_runs_and_batches_are_out_of_reach_through_ones_own(lab, client, study):
