@@ -137,8 +137,8 @@ def analysed_trials(folder: Path | str) -> pd.DataFrame:
 
 
 def export_conditions(folder: Path | str) -> list[dict[str, Any]]:
-    """For each condition as it ran: `label` (as in the tables), `name`, `factors`, `versions`
-    and its complete `settings`."""
+    """For each condition as it ran: `label` (as in the tables), `name`, `factors`, `versions`,
+    its complete `settings`, and the `translations` of their texts."""
     path = export_file(folder, "materials/conditions.json")
     conditions: list[dict[str, Any]] = json.loads(path.read_bytes())
     return conditions

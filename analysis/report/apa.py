@@ -64,9 +64,16 @@ def thousandths(value: float) -> str:
     return proportion(value, 3)
 
 
-def p_value(value: float) -> str:
-    """Also for any other proportion that should not be rounded to 0 or 1."""
-    return "< .001" if value < 0.001 else "> .999" if value > 0.999 else thousandths(value)
+def p_value(value: float, draws: int = 1000) -> str:
+    """Also for any other proportion that should not be rounded to 0 or 1.
+
+    A share of fewer than 1,000 `draws` is only known to lie within one draw of an end.
+    """
+    step = math.ceil(1000 / draws)
+    least, most = step / 1000, (1000 - step) / 1000
+    if value < least:
+        return f"< {thousandths(least)}"
+    return f"> {thousandths(most)}" if value > most else thousandths(value)
 
 
 def p_clause(value: float) -> Markup:

@@ -144,8 +144,13 @@ def _write_materials(folder: Path, selected: SelectedRuns) -> None:
     for version in selected.versions:
         study_file = write_public_study_file(version.definition)
         (folder / f"version-{version.number}.toml").write_bytes(study_file.encode())
+    by_number = {version.number: version for version in selected.versions}
     conditions = [
-        vars(design) | {"settings": design.settings.model_dump(mode="json")}
+        vars(design)
+        | {
+            "settings": design.settings.model_dump(mode="json"),
+            "translations": by_number[design.versions[0]].translations(design.settings),
+        }
         for design in selected.designs
     ]
     write_json(folder / "conditions.json", conditions)

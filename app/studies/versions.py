@@ -7,6 +7,7 @@ import orjson
 from sqlalchemy import Connection, select
 
 from trialtree.app.storage.schema import versions
+from trialtree.app.studies.declarations import declared
 from trialtree.app.studies.definition import Definition
 from trialtree.experiments.procedure import OUTSIDE_THE_DESIGN, StudySettings
 from trialtree.experiments.texts import Texts
@@ -24,6 +25,13 @@ class Version:
 
     def texts(self, settings: StudySettings) -> Texts:
         return Texts(self.catalogues[catalogue_key(settings)])
+
+    def translations(self, settings: StudySettings) -> dict[str, str]:
+        """What participants read in place of the texts in these settings."""
+        catalogue = self.catalogues[catalogue_key(settings)]
+        parts = declared(type(settings)).walk(settings.model_dump())
+        texts = (value for _, setting, value in parts if setting.kind in ("line", "markdown"))
+        return {text: catalogue[text] for text in texts if text in catalogue}
 
 
 def catalogue_key(settings: StudySettings) -> str:

@@ -11,10 +11,10 @@ from trialtree.analysis.errors import InputError
 from trialtree.analysis.report.document import Cover, render
 from trialtree.analysis.report.flow import participant_flow
 from trialtree.analysis.report.options import ReportOptions
-from trialtree.analysis.report.parts import Caution, Part, Section
+from trialtree.analysis.report.parts import Part, Section
 from trialtree.analysis.results import Progress
 from trialtree.experiments.paradigm import paradigms
-from trialtree.experiments.report.method import method, varied_settings
+from trialtree.experiments.report.method import assignment_cautions, method, varied_settings
 from trialtree.experiments.report.provenance import provenance
 from trialtree.experiments.report.study import Contents, Export, ReportedStudy
 
@@ -50,11 +50,7 @@ def render_report(
         return pkgutil.resolve_name(hook.contents)(study()) if hook else Contents()
 
     def participants(_: Progress) -> Iterator[Part]:
-        if changed := [one["label"] for one in export.conditions if one["label"] != one["name"]]:
-            yield Caution(
-                f"The design changed during the study, so {', '.join(changed)} count as separate "
-                "conditions. People were not assigned at random between versions."
-            )
+        yield from assignment_cautions(export)
         yield from participant_flow(export.runs, [one["label"] for one in export.conditions])
 
     def results(_: Progress) -> Iterator[Part]:

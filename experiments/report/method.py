@@ -10,11 +10,11 @@ from babel import Locale, UnknownLocaleError
 from markupsafe import Markup
 
 from trialtree.analysis.report import apa
-from trialtree.analysis.report.parts import Part
+from trialtree.analysis.report.parts import Caution, Part
 from trialtree.analysis.report.tables import CONDITION, Table, text
 from trialtree.experiments.procedure import StudySettings
 from trialtree.experiments.questions import Question
-from trialtree.experiments.report.study import Contents, Match, ReportedStudy, differences
+from trialtree.experiments.report.study import Contents, Export, Match, ReportedStudy, differences
 
 _LONGEST_VALUE = 200
 _MOST_NAMES = 8
@@ -24,7 +24,9 @@ def method(study: ReportedStudy[Any], contents: Contents) -> Iterator[Part]:
     designs = study.designs
     opening = _shared({label: _setting(one) for label, one in designs.items()})
     yield apa.rich("{} {}", _assignment(study), opening)
-    procedures = {label: contents.procedure(one) for label, one in designs.items()}
+    procedures = {
+        label: contents.procedure(one, study.texts(label)) for label, one in designs.items()
+    }
     for paragraphs in zip(*procedures.values(), strict=True):
         if paragraph := _shared(dict(zip(procedures, paragraphs, strict=True))):
             yield paragraph
@@ -43,7 +45,11 @@ def varied_settings(study: ReportedStudy[Any]) -> Iterator[Table]:
             "Every Setting in Which the Conditions Differ",
             pd.DataFrame(rows),
             [text("Setting", "setting"), CONDITION, text("Value", "value")],
-            ["All settings are in the export’s materials/conditions.json."],
+            [
+                "All settings are in the export’s materials/conditions.json.",
+                "Texts are given as they stand in the settings, before translation."
+                * any(one.language != "en" or bool(one.catalogue) for one in designs.values()),
+            ],
         )
 
 
@@ -51,9 +57,12 @@ def comparability(match: Match, experiment: str, singly: bool = True) -> str:
     """Says where published values are shown, and why not elsewhere. `singly` is whether the paper
     has values for single conditions."""
     if match.is_whole:
+        origin = "The wording and the materials are"
+        if own := match.own_materials:
+            origin = f"The study set its own {apa.series(own)}. All other wording and materials are"
         return (
             f"The conditions and the task’s settings are those of {experiment}, whose results "
-            "stand beside this study’s. The wording and the materials are not the original ones."
+            f"stand beside this study’s. {origin} trialtree’s, not the original ones."
         )
     sentences = []
     if match.conditions:
@@ -80,6 +89,35 @@ def comparability(match: Match, experiment: str, singly: bool = True) -> str:
             )
         )
     return Markup(" ").join(sentences)
+
+
+def assignment_cautions(export: Export) -> Iterator[Caution]:
+    """Where conditions differ in when their people came, as well as in what those saw."""
+    if changed := [one["label"] for one in export.conditions if one["label"] != one["name"]]:
+        yield Caution(
+            f"The design changed during the study, so {', '.join(changed)} count as separate "
+            "conditions. People were not assigned at random between versions."
+        )
+    names = dict.fromkeys(one["name"] for one in export.conditions)
+    closed = {
+        name: [
+            str(number) for number, taking in export.open_conditions.items() if name not in taking
+        ]
+        for name in names
+    }
+    if gaps := [
+        apa.rich("{} in version{} {}", name, "s" * (len(versions) > 1), apa.series(versions))
+        for name, versions in closed.items()
+        if versions and len(names) > 1
+    ]:
+        yield Caution(
+            apa.rich(
+                "Conditions were added, paused or removed during the study. Not open: {}. People "
+                "were therefore not assigned at random between all conditions, and a difference "
+                "may be due to when they took part.",
+                Markup("; ").join(gaps),
+            )
+        )
 
 
 def pooling_note(labels: Sequence[str]) -> str:

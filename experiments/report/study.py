@@ -1,8 +1,10 @@
 """What a paradigm's report is given, and what it hands back."""
 
+import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self
 
@@ -14,6 +16,7 @@ from trialtree.analysis.exports import (
     MANIFEST,
     checksum,
     export_conditions,
+    export_file,
     is_analysed,
     read_export_table,
     read_manifest,
@@ -24,6 +27,7 @@ from trialtree.experiments.conditions import merged
 from trialtree.experiments.paradigm import Paradigm, paradigms
 from trialtree.experiments.plan import Json
 from trialtree.experiments.procedure import OUTSIDE_THE_DESIGN, S, StudySettings
+from trialtree.experiments.texts import Texts
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Export:
     runs: pd.DataFrame
     trials: pd.DataFrame
     """Of the finished runs that are not excluded."""
+    open_conditions: dict[int, set[str]]
+    """For each version that has runs, the names of the conditions that took participants."""
 
     @classmethod
     def read(cls, folder: Path | str) -> Self:
@@ -43,14 +49,26 @@ class Export:
         trials = trials[trials["run_id"].isin(runs.loc[is_analysed(runs), "run_id"])]
         # Messages end up in the report, which must not depend on where the folder lay.
         runs.attrs["source"] = trials.attrs["source"] = DATA
+        versions = sorted(map(int, runs["version"].unique()))
         return cls(
-            manifest, checksum(Path(folder, MANIFEST)), export_conditions(folder), runs, trials
+            manifest,
+            checksum(Path(folder, MANIFEST)),
+            export_conditions(folder),
+            runs,
+            trials,
+            {number: _open_conditions(folder, number) for number in versions},
         )
 
     @property
     def moment(self) -> str:
         day, _, time = self.manifest["exported_at"].partition("T")
         return f"{day} at {time[:5]} UTC"
+
+
+def _open_conditions(folder: Path | str, version: int) -> set[str]:
+    path = export_file(folder, f"materials/version-{version}.toml")
+    conditions = tomllib.loads(path.read_text("utf-8"))["conditions"]
+    return {condition["name"] for condition in conditions if not condition["paused"]}
 
 
 class Match(NamedTuple):
@@ -63,6 +81,8 @@ class Match(NamedTuple):
     """Whether the study has exactly the published conditions, so that pooled results compare."""
     departures: dict[str, list[str]]
     """For each other label, the settings in which it differs from the nearest condition."""
+    own_materials: list[str]
+    """The settings for materials in which the study has replaced the shipped ones."""
 
 
 @dataclass(frozen=True)
@@ -101,15 +121,25 @@ class ReportedStudy(Generic[S]):
         labels = set(self.trials["condition"].unique())
         return {label: settings for label, settings in self.designs.items() if label in labels}
 
+    def texts(self, label: str) -> Texts:
+        """Gives a setting's text as that condition's participants read it."""
+        condition = next(one for one in self.export.conditions if one["label"] == label)
+        return Texts(condition.get("translations", {}))
+
     def in_order(self, frame: pd.DataFrame, column: str = "condition") -> pd.DataFrame:
         """With the conditions as the study lists them, and any other label after those."""
         places = {label: place for place, label in enumerate(self.designs)}
         return frame.sort_values(column, key=lambda labels: labels.map(places), kind="stable")
 
-    def match(self, presets: Collection[str], open_settings: Collection[str] = ()) -> Match:
-        """The nearest of the presets. `open_settings` are those that the paper leaves open."""
-        designs = self.analysed or self.designs
-        matches = [self._match(designs, preset, open_settings) for preset in presets]
+    def match(
+        self,
+        presets: Collection[str],
+        open_settings: Collection[str] = (),
+        materials: Sequence[str] = (),
+    ) -> Match:
+        """The nearest of the presets. It may differ in `open_settings`, which the paper leaves
+        open, and in `materials`, which the paper does not give."""
+        matches = [self._match(preset, open_settings, materials) for preset in presets]
         return min(
             matches,
             key=lambda one: (
@@ -119,8 +149,9 @@ class ReportedStudy(Generic[S]):
             ),
         )
 
-    def _match(self, designs: Mapping[str, S], name: str, open_settings: Collection[str]) -> Match:
-        preset, ignored = self.paradigm.presets[name], {*StudySettings.model_fields, *open_settings}
+    def _match(self, name: str, open_settings: Collection[str], materials: Sequence[str]) -> Match:
+        preset, designs = self.paradigm.presets[name], self.analysed or self.designs
+        ignored = {*StudySettings.model_fields, *open_settings, *materials}
         published = {
             one.name: self.paradigm.settings.model_validate(merged(preset.settings, one.settings))
             for one in preset.conditions
@@ -134,7 +165,15 @@ class ReportedStudy(Generic[S]):
             else:
                 conditions[label] = nearest
         is_whole = not departures and sorted(conditions.values()) == sorted(published)
-        return Match(name, conditions, is_whole, departures)
+        own = [
+            setting
+            for setting in (*materials, "catalogue")
+            if any(
+                attrgetter(setting)(designs[label]) != attrgetter(setting)(published[key])
+                for label, key in conditions.items()
+            )
+        ]
+        return Match(name, conditions, is_whole, departures, own)
 
 
 def differences(
@@ -157,9 +196,10 @@ def differences(
 
 @dataclass(frozen=True)
 class Contents:
-    procedure: Callable[[Any], Sequence[Sequence[str]]] = lambda settings: ()
-    """Paragraphs of sentences about one condition's settings. Each sentence keeps its place for
-    all settings, and is empty where it does not apply, so that conditions can share it."""
+    procedure: Callable[[Any, Texts], Sequence[Sequence[str]]] = lambda settings, texts: ()
+    """Paragraphs of sentences about one condition's settings, quoting them through its texts. Each
+    sentence keeps its place for all settings, and is empty where it does not apply, so that
+    conditions can share it."""
     method: Sequence[Part] = ()
     """What follows those paragraphs, such as a table of the stimuli."""
     results: Sequence[Section] = ()

@@ -21,7 +21,7 @@ _REFERENCE = apa.rich(
 
 def contents(study: ReportedStudy[SharesSettings]) -> Contents:
     # The paper does not say how sampled events were drawn.
-    match = study.match(published.EXPERIMENTS, ["options", "contexts", "learning.draws"])
+    match = study.match(published.EXPERIMENTS, ["learning.draws"], ["options", "contexts"])
     market, designs = descriptives.Market(study, match), study.analysed.values()
     samples = any(one.learning.picks for one in designs)
     decides = any(one.decisions.forced or one.decisions.free for one in designs)

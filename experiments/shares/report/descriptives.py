@@ -167,11 +167,15 @@ def decisions(market: Market, progress: Progress) -> Iterator[Part]:
     if "Choices" in market.summaries:
         choices = market.means("Choices", published.CHOICES)
         choices = choices[choices["option"] == "X1"]
+        kinds = [one.decisions for one in market.study.analysed.values()]
+        skips = any(kind.free for kind in kinds)
         yield _table(
             "Percentage of Decisions for Share X1",
             choices,
             [_CONTEXT],
-            "The rest were for X2. Forced and free decisions are pooled, and skips left out.",
+            "The rest were for X2.",
+            "Forced and free decisions are pooled." * (skips and any(k.forced for k in kinds)),
+            "Skips are left out." * skips,
         )
         points = choices.assign(panel="", place=choices["context"], series=choices["condition"])
         yield Chart(

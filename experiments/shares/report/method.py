@@ -6,6 +6,7 @@ from trialtree.analysis.report import apa
 from trialtree.analysis.report.tables import Table
 from trialtree.experiments.report.contingency import stimulus_table
 from trialtree.experiments.shares.settings import OPTIONS, SharesSettings
+from trialtree.experiments.texts import Texts
 
 _SAMPLING = {
     "predetermined": "watched {} learning trials: the events of the table below, shuffled",
@@ -25,16 +26,17 @@ _ESTIMATES = {
 }
 
 
-def procedure(settings: SharesSettings) -> list[list[str]]:
-    return [_market(settings), _learning(settings), _display(settings), _decisions(settings)]
+def procedure(settings: SharesSettings, texts: Texts) -> list[list[str]]:
+    return [_market(settings, texts), _learning(settings), _display(settings), _decisions(settings)]
 
 
-def _market(settings: SharesSettings) -> list[str]:
+def _market(settings: SharesSettings, texts: Texts) -> list[str]:
     options, contexts = (
-        " and ".join(f"“{one.label}”" for one in pair)
+        " and ".join(f"“{texts.plain(one.label)}”" for one in pair)
         for pair in (settings.options, settings.contexts)
     )
     payoffs, both = settings.payoffs, settings.contexts_used == "both"
+    first_context = texts.plain(settings.contexts[0].label)
     return [
         f"Participants traded two shares, {options}. A trade either gained {payoffs.gain:,} "
         f"points or lost {-payoffs.loss:,}.",
@@ -43,7 +45,7 @@ def _market(settings: SharesSettings) -> list[str]:
         else f"Only context {settings.contexts_used} occurred.",
         f"Which share was X1{', and which context C1,' * both} was counterbalanced."
         if settings.counterbalance
-        else f"The first share was X1 and “{settings.contexts[0].label}” was C1 for everyone.",
+        else f"The first share was X1 and “{first_context}” was C1 for everyone.",
     ]
 
 

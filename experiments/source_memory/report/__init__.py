@@ -15,8 +15,8 @@ from trialtree.experiments.source_memory.report.method import event_table, proce
 from trialtree.experiments.source_memory.report.sample import Sample
 from trialtree.experiments.source_memory.settings import SourceMemorySettings
 
-# The paper's materials are not available, so every study has its own.
-_MATERIALS = ("pool", "names", "labels", "shuffle_sources", "test.blank_ms")
+_OPEN_SETTINGS = ("shuffle_sources", "test.blank_ms")
+_MATERIALS = ("pool", "names", "labels")
 _REFERENCES = [
     "Bott, F. M., Heck, D. W., & Meiser, T. (2020). Parameter validation in hierarchical MPT "
     "models by functional dissociation with continuous covariates: An application to contingency "
@@ -41,7 +41,9 @@ _REFERENCES = [
 def contents(study: ReportedStudy[SourceMemorySettings]) -> Contents:
     # Other traits are other materials, but no traits at all leave out a phase before the test.
     rates = all(one.ratings.traits for one in (study.analysed or study.designs).values())
-    match = study.match([published.PRESET], [*_MATERIALS, *["ratings.traits"] * rates])
+    match = study.match(
+        [published.PRESET], _OPEN_SETTINGS, [*_MATERIALS, *["ratings.traits"] * rates]
+    )
     # Conditions with other sources or another scale have no model and no score in common.
     kinds: dict[tuple[bool, int], dict[str, SourceMemorySettings]] = {}
     for label, one in study.analysed.items():

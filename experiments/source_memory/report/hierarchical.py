@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -184,8 +185,8 @@ def _plot_medians(medians: pd.DataFrame) -> Figure:
     return figure
 
 
-def _positive() -> Column:
-    return number("*P*(> 0)", "p_positive", apa.p_value)
+def _positive(fit: HierarchicalFit) -> Column:
+    return number("*P*(> 0)", "p_positive", partial(apa.p_value, draws=fit.posterior.draw_count))
 
 
 def _valence_effects(sample: Sample, fit: HierarchicalFit, warning: str) -> Iterator[Part]:
@@ -210,7 +211,7 @@ def _valence_effects(sample: Sample, fit: HierarchicalFit, warning: str) -> Iter
     yield Table(
         "Desirable Minus Undesirable Behaviours in the Hierarchical Model",
         effects,
-        [PROCESS, *_estimate(), _positive(), *as_published(*_estimate("published_"))],
+        [PROCESS, *_estimate(), _positive(fit), *as_published(*_estimate("published_"))],
         [
             apa.rich("Differences of group medians; *P*(> 0) is a posterior probability."),
             CREDIBLE,
@@ -238,7 +239,7 @@ def _condition_effects(sample: Sample, fit: HierarchicalFit, warning: str) -> It
             VALENCE,
             text("Conditions", "difference", lambda pair: pair.replace(" - ", " − ")),
             *_estimate(),
-            _positive(),
+            _positive(fit),
         ],
         [CREDIBLE],
         warning=warning,
@@ -247,11 +248,11 @@ def _condition_effects(sample: Sample, fit: HierarchicalFit, warning: str) -> It
 
 def _predictive_checks(sample: Sample, fit: HierarchicalFit, warning: str) -> Table:
     sizes = sample.counts["condition"].value_counts()
-    checks = fit.check("condition" if len(sizes) > 1 and sizes.min() > 1 else None).frame
+    checks = fit.check("condition" if len(sizes) > 1 and sizes.min() > 1 else None)
     statistics = {"T1": apa.rich("Means (*T*~1~)"), "T2": apa.rich("Covariances (*T*~2~)")}
     return Table(
         "Posterior Predictive Checks of the Hierarchical Model",
-        checks,
+        checks.frame,
         [
             text(
                 "Participants",
@@ -261,7 +262,7 @@ def _predictive_checks(sample: Sample, fit: HierarchicalFit, warning: str) -> Ta
             text("Fit to", "statistic", statistics),
             number("Observed", "observed"),
             number("Predicted", "predicted"),
-            number("*p*", "p_value", apa.p_value),
+            number("*p*", "p_value", partial(apa.p_value, draws=len(checks.replicated))),
         ],
         [apa.rich("A posterior predictive *p* near 0 means misfit (Klauer, 2010).")],
         warning=warning,

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from trialtree.analysis.report.tables import Table
 from trialtree.experiments.report.contingency import stimulus_table
 from trialtree.experiments.source_memory.settings import SourceMemorySettings
+from trialtree.experiments.texts import Texts
 
 _SHIPPED_POOL = SourceMemorySettings.model_fields["pool"].default
 
 
-def procedure(settings: SourceMemorySettings) -> list[list[str]]:
+def procedure(settings: SourceMemorySettings, texts: Texts) -> list[list[str]]:
     table, learning, test = settings.table, settings.learning, settings.test
     traits = Counter(trait.valence for trait in settings.ratings.traits)
     source = "each group in each town" if table.has_towns else "each group"

@@ -32,6 +32,21 @@ def test_numbers(show, value, printed):
     assert apa.plain(show(value)) == printed
 
 
+@pytest.mark.parametrize(
+    ("value", "draws", "printed"),
+    [
+        (1, 200, "> .995"),
+        (199 / 200, 200, ".995"),
+        (1 / 200, 200, ".005"),
+        (0, 200, "< .005"),
+        (0, 300, "< .004"),
+        (1, 4000, "> .999"),
+    ],
+)
+def test_a_share_of_draws_claims_no_more_than_they_show(value, draws, printed):
+    assert apa.p_value(value, draws) == printed
+
+
 def test_only_our_own_words_have_marks():
     assert apa.rich("*G*^2^ of {}", "*a* <b>") == "<i>G</i><sup>2</sup> of *a* &lt;b&gt;"
     assert apa.series(["<a>", "b", apa.rich("*c*")]) == "&lt;a&gt;, b, and <i>c</i>"
