@@ -126,7 +126,10 @@ def pooling_note(labels: Sequence[str]) -> str:
 
 def _assignment(study: ReportedStudy[Any]) -> str:
     conditions = study.export.conditions
-    names = list(dict.fromkeys(condition["name"] for condition in conditions))
+    reported = list(dict.fromkeys(condition["name"] for condition in conditions))
+    # An export has only the conditions that have runs and pass its filters.
+    others = sorted(set[str]().union(*study.export.open_conditions.values()) - set(reported))
+    names = reported + others
     if len(names) == 1:
         return apa.rich("There was one condition, {}.", names[0])
     levels: dict[str, dict[str, None]] = {}
@@ -136,10 +139,11 @@ def _assignment(study: ReportedStudy[Any]) -> str:
     crossed = [f"{factor} ({' or '.join(of)})" for factor, of in levels.items()]
     return apa.rich(
         "There were {} conditions: {}.{} Each participant was assigned, among those open at "
-        "the time, to the one least filled for its target, with ties broken at random.",
+        "the time, to the one least filled for its target, with ties broken at random.{}",
         len(names),
         apa.series(names),
-        apa.rich(" The factors were {}.", apa.series(crossed)) if crossed else "",
+        apa.rich(" The factors were {}.", apa.series(crossed)) if crossed and not others else "",
+        apa.rich(" This report has no runs of {}.", apa.series(others)) if others else "",
     )
 
 

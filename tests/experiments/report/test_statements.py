@@ -5,8 +5,8 @@ import pytest
 from support.report_page import export, report_on, simulate
 from support.studies import add_study, change_study
 from trialtree.experiments.catalogues import shipped_catalogue
-from trialtree.experiments.report import ReportedStudy, ReportOptions
-from trialtree.experiments.report.method import assignment_cautions
+from trialtree.experiments.report import Contents, ReportedStudy, ReportOptions
+from trialtree.experiments.report.method import assignment_cautions, method
 from trialtree.experiments.report.study import Export
 from trialtree.experiments.shares.report import contents
 from trialtree.experiments.source_memory.stimuli import NAMES
@@ -49,6 +49,16 @@ def test_a_condition_that_was_not_always_open_gets_a_caution(lab, tmp_path, late
     assert [caution in one.text and NOT_RANDOM in one.text for one in cautions] == [True] * bool(
         caution
     )
+
+
+def test_a_condition_without_runs_still_belongs_to_the_design(lab, tmp_path):
+    add_study(lab, "selection", conditions=[{"name": "a"}, {"name": "b"}])
+    simulate(1)
+    study = ReportedStudy.of(Export.read(export(tmp_path)), ReportOptions())
+    (empty,) = {"a", "b"} - set(study.designs)
+    opening = next(method(study, Contents()))
+    assert opening.startswith("There were 2 conditions")
+    assert f"This report has no runs of {empty}." in opening
 
 
 @pytest.mark.parametrize(
