@@ -33,6 +33,7 @@ def run() -> Iterator[Figure]:
         add_sampling_study(Path(folder), "study")
         lab = Lab(database_url(Path(folder)))
         with closing(lab.database), our_server(Path(folder)) as server:
+            server.settle()
             yield Figure("A save while no job runs", _saves(server))
             for kind in JOBS:
                 yield from _beside(lab, server, kind)

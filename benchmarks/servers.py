@@ -8,12 +8,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 from measure import Timing
+
+from trialtree.app.export.apart import READY_AFTER_S
 
 TRIALTREE = (sys.executable, "-m", "trialtree.app")
 START_TIMEOUT_S = 120
@@ -35,7 +37,7 @@ UPDATE runs SET kind = 'real';
 UPDATE trials SET content = json_set(content, '$.context_rt_ms', abs(random() % 20000) / 10.0)
     WHERE phase = 'learning';
 UPDATE trials SET content = json_set(content, '$.rt_ms', abs(random() % 20000) / 10.0,
-    '$.input', 'mouse');
+    '$.input', 'mouse'), stored_at_ms = stored_at_ms + position * 3000 + random() % 1000;
 INSERT INTO displays SELECT run_id, position, 1, json_object(
     'option_ms', (6500 + random() % 9) / 10.0, 'outcome_ms', (6500 + random() % 9) / 10.0,
     'blank_ms', (5000 + random() % 9) / 10.0,
@@ -51,6 +53,7 @@ class Running:
     process: psutil.Process
     start_s: float
     """From the command to its first answer."""
+    answered_at: float = field(default_factory=time.perf_counter)
 
     def timed(self, work: Callable[[], object]) -> Timing:
         """The CPU time is the server's, not the client's."""
@@ -61,6 +64,12 @@ class Running:
     def _cpu_s(self) -> float:
         family = [self.process, *self.process.children(recursive=True)]
         return sum(sum(process.cpu_times()[:2]) for process in family)
+
+    def settle(self) -> None:
+        """Waits until our server has done all that it does by itself after a start."""
+        time.sleep(max(0, self.answered_at + READY_AFTER_S + 0.5 - time.perf_counter()))
+        while self.timed(lambda: time.sleep(0.5)).cpu_s > 0.03:
+            pass
 
 
 def trialtree(data: Path, *arguments: object, environment: Mapping[str, str] = {}) -> None:

@@ -14,12 +14,11 @@ from werkzeug.exceptions import ServiceUnavailable
 from trialtree.analysis.errors import InputError
 from trialtree.app.admin.access import current_account, may
 from trialtree.app.admin.replies import download
-from trialtree.app.export.apart import export_apart
+from trialtree.app.export.apart import export_apart, export_table_apart
 from trialtree.app.export.request import STATUSES, ExportRequest
 from trialtree.app.storage.scratch import scratch_folder
 from trialtree.app.studies.store import Study
 from trialtree.app.web.context import current_lab
-from trialtree.experiments.plan import Json
 
 FILTERS = ("version", "condition", "status", "simulated")
 EXPORTS_AT_ONCE = 3  # Each is a process, and holds one of the server's threads while it runs.
@@ -56,26 +55,33 @@ def _is_on(values: MultiDict[str, str], name: str) -> bool:
 
 def send_archive(request: ExportRequest, ending: str) -> Response:
     """The whole export, as `zip` or `xlsx`."""
-    return _send(request, f"export.{ending}", None, f"{_stem(request)}.{ending}")
+
+    def make(scratch: Path) -> Path:
+        export_apart(current_lab(), request, archive := scratch / f"export.{ending}")
+        return archive
+
+    return _send(make, f"{_stem(request)}.{ending}")
 
 
 def send_table(request: ExportRequest, name: str) -> Response:
-    def pick(manifest: Json) -> str:
-        if name not in manifest["tables"]:
-            abort(404, f"There is no table {name!r}; there are {', '.join(manifest['tables'])}.")
-        return str(manifest["tables"][name]["file"])
+    def make(scratch: Path) -> Path:
+        written = export_table_apart(current_lab(), request, name, scratch)
+        if isinstance(written, list):
+            abort(404, f"There is no table {name!r}; there are {', '.join(written)}.")
+        return written
 
-    return _send(request, "export", pick, f"{_stem(request)}-{name}.csv")
+    return _send(make, f"{_stem(request)}-{name}.csv")
 
 
 def send_mdt(request: ExportRequest) -> Response:
-    def pick(manifest: Json) -> str:
+    def make(scratch: Path) -> Path:
+        manifest = export_apart(current_lab(), request, scratch / "export")
         found: list[str] = [name for name in manifest["sha256"] if name.endswith(".mdt")]
         if len(found) != 1:
             raise InputError(f"these runs give {len(found)} .mdt files, not one: download the zip")
-        return found[0]
+        return scratch / "export" / found[0]
 
-    return _send(request, "export", pick, f"{_stem(request)}.mdt")
+    return _send(make, f"{_stem(request)}.mdt")
 
 
 def _stem(request: ExportRequest) -> str:
@@ -83,20 +89,15 @@ def _stem(request: ExportRequest) -> str:
     return "-".join(part for part in parts if part)
 
 
-def _send(
-    request: ExportRequest, target: str, pick: Callable[[Json], str] | None, name: str
-) -> Response:
+def _send(make: Callable[[Path], Path], name: str) -> Response:
     """The export is whole before its first byte is sent, so no download holds the database."""
     if not _slots.acquire(blocking=False):
         raise ServiceUnavailable("Other exports are running. Please try again.", retry_after=10)
     try:
-        with scratch_folder() as scratch:
-            path = Path(scratch, target)
-            manifest = export_apart(current_lab(), request, path)
-            with (path / pick(manifest) if pick else path).open("rb") as source:
-                # This one has no name, so it is gone however the download or the server ends.
-                copy = TemporaryFile()  # noqa: SIM115
-                shutil.copyfileobj(source, copy)
+        with scratch_folder() as scratch, make(Path(scratch)).open("rb") as source:
+            # This one has no name, so it is gone however the download or the server ends.
+            copy = TemporaryFile()  # noqa: SIM115
+            shutil.copyfileobj(source, copy)
     finally:
         _slots.release()
     return download(copy, name)

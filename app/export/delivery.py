@@ -1,15 +1,16 @@
 """Puts an export where it was asked for: whole, or not at all."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZipFile, ZipInfo
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.exports import MANIFEST, checksum, read_manifest
-from trialtree.app.export.folder import write_folder
+from trialtree.app.export.folder import write_folder, write_table
 from trialtree.app.export.request import ExportRequest
-from trialtree.app.export.zipping import deflating
+from trialtree.app.export.zipping import write_zip
 from trialtree.app.lab import Lab
 from trialtree.app.storage.audit import audit
 from trialtree.app.studies.store import find_study
@@ -18,10 +19,9 @@ from trialtree.experiments.plan import Json
 
 def export_study(lab: Lab, request: ExportRequest, target: Path) -> Json:
     """Writes a .zip, an .xlsx or else a folder, by the target's ending. Returns the manifest."""
-    with lab.database.read() as connection:
-        study_id = find_study(lab, connection, request.slug).id
+    study_id = _study_id(lab, request)
     packer = {".zip": _write_zip, ".xlsx": _write_xlsx}.get(target.suffix.lower())
-    try:
+    with _writing(target):
         _check_target(target, request, is_file=packer is not None)
         target.parent.mkdir(parents=True, exist_ok=True)
         beside = target if target.is_dir() else target.parent
@@ -34,11 +34,36 @@ def export_study(lab: Lab, request: ExportRequest, target: Path) -> Json:
                 Path(scratch, "packed").replace(target)
             else:
                 _move_in(folder, target)
+    _record(lab, request, study_id)
+    return manifest
+
+
+def export_table(lab: Lab, request: ExportRequest, name: str, folder: Path) -> Path | list[str]:
+    """As `folder.write_table`. The caller removes the folder."""
+    study_id = _study_id(lab, request)
+    with _writing(folder):
+        written = write_table(lab, request, name, folder)
+    if isinstance(written, Path):
+        _record(lab, request, study_id)
+    return written
+
+
+def _study_id(lab: Lab, request: ExportRequest) -> int:
+    with lab.database.read() as connection:
+        return find_study(lab, connection, request.slug).id
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"{target}: cannot write the export: {error.strerror or error}") from error
+
+
+def _record(lab: Lab, request: ExportRequest, study_id: int) -> None:
     with lab.database.write() as connection:
         audit(connection, request.actor, study_id, "exported", request.describe())
-    return manifest
 
 
 def _check_target(target: Path, request: ExportRequest, is_file: bool) -> None:
@@ -74,11 +99,7 @@ def _move_in(folder: Path, target: Path) -> None:
 
 
 def _write_zip(folder: Path, manifest: Json, path: Path) -> None:
-    with ZipFile(path, "w") as archive:
-        for name in [*manifest["sha256"], MANIFEST]:
-            entry = ZipInfo.from_file(folder / name, name)
-            with (folder / name).open("rb") as source, deflating(archive, entry) as member:
-                shutil.copyfileobj(source, member, 1 << 20)
+    write_zip(folder, [*manifest["sha256"], MANIFEST], path)
 
 
 def _write_xlsx(folder: Path, manifest: Json, path: Path) -> None:

@@ -21,6 +21,9 @@ from trialtree.app.studies.study_file import write_public_study_file
 from trialtree.experiments.columns import Column
 from trialtree.experiments.plan import Json
 
+# Arrow's own allocator claims another 100 MB in its first threads, which takes longer than it saves.
+pa.set_memory_pool(pa.system_memory_pool())
+
 
 def write_folder(lab: Lab, request: ExportRequest, folder: Path) -> Json:
     """Fills an empty folder, and returns the manifest."""

@@ -16,6 +16,7 @@ from trialtree.app.studies.store import Study
 from trialtree.experiments.plan import Json
 
 CODEBOOK = "codebook.csv"
+CODEBOOK_COLUMNS = ("table", "column", "type", "description")
 
 
 def write_metadata(
@@ -108,7 +109,7 @@ def _variables(tables: dict[str, CsvTable]) -> list[Json]:
 def _write_codebook(path: Path, tables: dict[str, CsvTable]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["table", "column", "type", "description"])
+        writer.writerow(CODEBOOK_COLUMNS)
         for name, table in tables.items():
             for column, description in table.columns.items():
                 writer.writerow([name, column, table.types[column], description])

@@ -33,8 +33,9 @@ def content_columns(objects: str, columns: Sequence[Column]) -> dict[str, pa.Dic
     row = np.repeat(np.arange(rows), np.diff(row_starts, append=len(member)))
 
     names, values = _names_and_values(members.dictionary)
-    # The empty name is that of an empty object.
-    column = compute.index_in(names, pa.array([*(c.name for c in columns), ""]))
+    column = compute.index_in(names, pa.array([declared.name for declared in columns]))
+    # An empty object goes to a spare column.
+    column = compute.if_else(compute.equal(members.dictionary, "{}"), len(columns), column)
     if column.null_count:
         unknown = names.filter(column.is_null())[0]
         raise ValueError(f"a stored row holds {unknown.as_py()!r}, which is not a declared column")
@@ -54,11 +55,19 @@ def content_columns(objects: str, columns: Sequence[Column]) -> dict[str, pa.Dic
     }
 
 
+def cut(text: str) -> pa.StringArray:
+    """At each separator. Arrow would copy a Python text three times, so it is handed the bytes."""
+    encoded = pa.py_buffer(text.encode())
+    bounds = pa.py_buffer(np.array([0, encoded.size], np.int32))
+    whole = pa.Array.from_buffers(pa.string(), 1, [None, bounds, encoded])
+    return compute.split_pattern(whole, SEPARATOR).values
+
+
 def _members(objects: str) -> pa.DictionaryArray:
-    members = compute.split_pattern(objects, SEPARATOR).values.dictionary_encode()
+    members = cut(objects).dictionary_encode()
     if compute.is_in(members.dictionary, _LEFT_BY_A_WRONG_CUT).true_count:
         escaped = objects.replace(',",', '\\u002c",').replace(',"}', '\\u002c"}')
-        return compute.split_pattern(escaped, SEPARATOR).values.dictionary_encode()
+        return cut(escaped).dictionary_encode()
     return members
 
 

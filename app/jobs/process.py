@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing import connection, get_context
 from typing import Any, Generic, Protocol, Self, TypeVar
@@ -37,6 +38,7 @@ class Progress:
 
 class _Pipe(Protocol):
     def send(self, message: object, /) -> None: ...
+    def recv(self) -> Any: ...
 
 
 class Reporter:
@@ -67,22 +69,40 @@ class Apart(Generic[T]):
 
     def __init__(self, work: Callable[[Reporter], T]) -> None:
         context = get_context("spawn")
-        self._pipe, self._childs_end = context.Pipe(duplex=False)
+        self._pipe, self._childs_end = context.Pipe()
         # Pickled here, so that the child imports what the work needs only at low priority.
         arguments = (pickle.dumps(work), self._childs_end, NICENESS)
         self._process = context.Process(target=_work, args=arguments, daemon=True)
         self._ending: _Ending[Any] | None = None
         self.progress = Progress()
 
-    def __enter__(self) -> Self:
+    def start(self) -> Self:
         with self._childs_end:
             self._process.start()
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def stop(self) -> None:
         self._process.kill()
         self._process.join()
         self._pipe.close()
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def take_on(self, work: Callable[[Reporter], T]) -> bool:
+        """More work for the same process, once the last has ended. False if that one failed for
+        any cause but bad input, or if the process is gone."""
+        if self._ending is None or isinstance(self._ending.error, ProcessFailed):
+            return False
+        try:
+            self._pipe.send(pickle.dumps(work))
+        except OSError:
+            return False
+        self._ending, self.progress = None, Progress()
+        return True
 
     def wait(self, seconds: float) -> bool:
         """Whether the work has ended."""
@@ -129,6 +149,13 @@ def _cause_of_death(exit_code: int) -> str:
 def _work(pickled: bytes, pipe: _Pipe, niceness: int) -> None:
     _give_way(niceness)
     _end_with_the_server()
+    with suppress(EOFError, OSError):  # The server has gone.
+        while True:
+            _do(pickled, pipe)
+            pickled = pipe.recv()
+
+
+def _do(pickled: bytes, pipe: _Pipe) -> None:
     try:
         pipe.send(_Ending(pickle.loads(pickled)(Reporter(pipe))))
     except InputError as error:

@@ -17,6 +17,7 @@ from trialtree.analysis.exports import analysed_trials, read_export_table, read_
 from trialtree.app.export import folder as folder_module
 from trialtree.app.export import trials_table
 from trialtree.app.export.apart import export_apart
+from trialtree.app.export.delivery import export_table
 from trialtree.app.export.request import ExportRequest
 from trialtree.app.storage.schema import runs
 from trialtree.app.studies.study_file import read_study_file
@@ -24,6 +25,7 @@ from trialtree.app.studies.study_file import read_study_file
 KEEP_EVERYONE = {"exclude_if_seen_before": False}
 TYPED = [
     *("Größe", "日本語", "🙂", 'say "hi", then', "two\nlines", "NA", "007", "-10", "+3.5"),
+    *("a,", ',"b":1}'),
     *("=1+1", "-2+3", "@SUM(A1)", " =1", "\t=1", "＝1", "'quoted'", "<r><t>x</t></r>"),
 ]
 
@@ -106,6 +108,16 @@ def test_every_stored_value_is_exported_however_the_parts_fall(lab, client, out,
     assert set(read_export_table(out, "choices")["run_id"]) == {p.run.id for p in people[:3]}
 
 
+def test_a_table_alone_is_the_one_in_the_folder(lab, out, tmp_path_factory):
+    add_study(lab, "shares")
+    run("simulate", "study", "--participants", 2)
+    export(out, "--simulated")
+    request = ExportRequest("study", "test", simulated=True)
+    for name, table in read_manifest(out)["tables"].items():
+        alone = export_table(lab, request, name, tmp_path_factory.mktemp(name))
+        assert table["rows"] and alone.read_bytes() == (out / table["file"]).read_bytes()
+
+
 def test_free_text_stays_text(lab, client, out):
     questions = [{"name": f"q{i}", "prompt": "?", "type": "text"} for i in range(len(TYPED))]
     add_study(lab, "selection", settings={"questions_before": questions})
@@ -115,7 +127,7 @@ def test_free_text_stays_text(lab, client, out):
     export(out)
     assert read_export_table(out, "trials")["text"].tolist()[1:] == TYPED
     written = [row["text"] for row in raw_rows(out, "trials")[1:]]
-    assert written == [*TYPED[:9], *(f"'{text}" for text in TYPED[9:-1]), TYPED[-1]]
+    assert written == [*TYPED[:11], *(f"'{text}" for text in TYPED[11:-1]), TYPED[-1]]
     export(out.with_suffix(".xlsx"))
     book = CalamineWorkbook.from_path(out.with_suffix(".xlsx"))
     header, _, *rows = book.get_sheet_by_name("trials", load_merged_cells=False).to_python()
