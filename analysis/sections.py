@@ -72,5 +72,7 @@ def run_sections(
         if progress:
             progress(done, len(analyses))
     if not sections.results:
-        raise InputError("\n".join(sections.notes()) or "There are no trials to analyse.")
+        causes = list(set(sections.refused.values()))
+        reasons = causes if len(causes) == 1 else sections.notes()
+        raise InputError("\n".join(reasons) or "There are no trials to analyse.")
     return sections

@@ -62,7 +62,7 @@ def build_design(data: pd.DataFrame, formula: Formula, factors: Collection[str])
         raise InputError(
             f"{locate(rows, column=formula.grouping)}: random effects need at least two groups, "
             f"and repeated trials within them. There are {trials.sum():,.0f} trials in "
-            f"{len(names):,}."
+            f"{len(names):,} group{'s' * (len(names) != 1)}."
         )
     return Design(successes, trials, fixed, random, groups, names, notes)
 

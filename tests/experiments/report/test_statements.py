@@ -88,3 +88,13 @@ def test_the_note_on_decisions_names_only_the_kinds_that_were_made(lab, tmp_path
     section = next(one for one in contents(study).results if one.title == "Decisions")
     table = next(iter(section.parts(lambda done, total: None)))
     assert " ".join(filter(None, table.notes)).endswith(note)
+
+
+def test_one_participant_gets_each_reason_once_and_in_plain_words(lab, tmp_path):
+    add_study(lab, "shares-predetermined")
+    simulate(1)
+    cautions = report_on(tmp_path).cautions
+    assert (
+        "Not available. One participant a group leaves nothing to estimate error from." in cautions
+    )
+    assert "the data:" not in " ".join(cautions)
