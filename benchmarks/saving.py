@@ -6,11 +6,12 @@ TRIALTREE_BENCHMARK_POSTGRES_URL names an empty PostgreSQL database to measure t
 import asyncio
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from secrets import token_hex
-from statistics import median
+from statistics import mean, median, stdev
 from tempfile import TemporaryDirectory
 
 import peer_otree
@@ -20,7 +21,11 @@ from sampler import Sampler
 from servers import Running, add_sampling_study, fill_with_trials, our_server
 
 ROUNDS = 2
-OTREE_TRIALS = 1500  # About ten seconds of its work.
+OUR_TRIALS = 68  # For each participant.
+OTREE_TRIALS = 1500  # In all: about ten seconds of its work.
+# Two costs are compared in short turns, so that the machine's drift falls on both alike.
+TURNS, TRIALS_PER_TURN, PEOPLE_IN_TURNS = 12, 8, 50
+LONG_RUN = 500
 POSTGRES_URL = os.environ.get("TRIALTREE_BENCHMARK_POSTGRES_URL", "")
 
 
@@ -33,88 +38,123 @@ class Rate:
         return f"{self.per_s:,.0f} trials/s, {self.cpu_ms:.2f} ms CPU each"
 
 
+class Group:
+    """Participants who are ready to sample."""
+
+    def __init__(self, server: Running, people: Sequence[Sampler | OtreeSampler]) -> None:
+        self._server, self._people = server, people
+        self._runner, self._chance = asyncio.Runner(), Random(1)
+        for person in people:
+            self._runner.run(person.prepare())
+
+    def sample(self, trials: int) -> Rate:
+        """Everyone sends that many trials, each as soon as the last is answered."""
+
+        async def play(person: Sampler | OtreeSampler) -> None:
+            for _ in range(trials):
+                await person.sample(self._chance.getrandbits(1), self._chance.getrandbits(1))
+
+        async def everyone() -> None:
+            await asyncio.gather(*map(play, self._people))
+
+        timing = self._server.timed(lambda: self._runner.run(everyone()))
+        total = trials * len(self._people)
+        return Rate(total / timing.wall_s, 1000 * timing.cpu_s / total)
+
+    def close(self) -> None:
+        with self._runner:
+            for person in self._people:
+                self._runner.run(person.close())
+
+
+@dataclass(frozen=True)
+class Site:
+    data: Path
+    environment: Mapping[str, str]
+    server: Running
+
+    def group(self, people: int, trials: int = OUR_TRIALS) -> closing[Group]:
+        """In a new study whose runs have that many trials."""
+        add_sampling_study(self.data, slug := token_hex(4), trials, self.environment)
+        self.server.settle()
+        return closing(Group(self.server, [Sampler(self.server.port, slug) for _ in range(people)]))
+
+    def rate(self, people: int) -> Rate:
+        with self.group(people) as group:
+            return group.sample(OUR_TRIALS)
+
+
+@contextmanager
+def _site(data: Path, environment: Mapping[str, str] = {}) -> Iterator[Site]:
+    data.mkdir(exist_ok=True)
+    with our_server(data, environment) as server:
+        yield Site(data, environment, server)
+
+
 def run() -> Iterator[Figure]:
-    for participants in (50, 500):
-        ours, theirs = [], []
-        for _ in range(ROUNDS):
-            ours.append(_our_rate(participants))
-            if peer_otree.PROGRAM:
-                theirs.append(_otree_rate(participants))
-        work, our_rate = f"Saving trials, {participants} participants", _median(ours)
-        if theirs:
-            peer = f"{peer_otree.name()}: {_median(theirs)}"
-            yield Figure(work, str(our_rate), peer, our_rate.per_s / _median(theirs).per_s, "10")
-        else:
-            yield Figure(work, str(our_rate), peer_otree.NOT_MEASURED, None, "10")
-        postgres = {"TRIALTREE_DATABASE_URL": POSTGRES_URL}
-        rate = str(_our_rate(participants, postgres)) if POSTGRES_URL else "not measured"
-        yield Figure("The same on PostgreSQL", rate)
-    yield from _cost_of_a_save()
+    with TemporaryDirectory() as scratch, ExitStack() as stack:
+        sqlite, empty = (stack.enter_context(_site(Path(scratch, n))) for n in ("sqlite", "empty"))
+        postgres = None
+        if POSTGRES_URL:
+            environment = {"TRIALTREE_DATABASE_URL": POSTGRES_URL}
+            postgres = stack.enter_context(_site(Path(scratch, "postgres"), environment))
+        stored = fill_with_trials(Path(scratch, "full"), "full", 1_000_000)
+        full = stack.enter_context(_site(Path(scratch, "full")))
+        full.server.settle()
+        for people in (50, 500):
+            yield _beside_otree(sqlite, people)
+            rate = postgres.rate(people) if postgres else "not measured"
+            yield Figure("The same on PostgreSQL", str(rate))
+
+        in_turns = TURNS * TRIALS_PER_TURN
+        with (
+            sqlite.group(PEOPLE_IN_TURNS, LONG_RUN) as late,
+            sqlite.group(PEOPLE_IN_TURNS, LONG_RUN) as early,
+        ):
+            late.sample(LONG_RUN - in_turns)
+            work = f"A save in the first and the last {in_turns} trials of {LONG_RUN}"
+            yield _in_turns(work, early, late)
+        with (
+            empty.group(PEOPLE_IN_TURNS, in_turns) as light,
+            full.group(PEOPLE_IN_TURNS, in_turns) as heavy,
+        ):
+            yield _in_turns(f"A save with none and {stored:,} stored", light, heavy)
+
+
+def _beside_otree(site: Site, people: int) -> Figure:
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        ours.append(site.rate(people))
+        if peer_otree.PROGRAM:
+            theirs.append(_otree_rate(people))
+    work, our_rate = f"Saving trials, {people} participants", _median(ours)
+    if not theirs:
+        return Figure(work, str(our_rate), peer_otree.NOT_MEASURED, None, "10")
+    peer = f"{peer_otree.name()}: {_median(theirs)}"
+    return Figure(work, str(our_rate), peer, our_rate.per_s / _median(theirs).per_s, "10")
 
 
 def _median(rates: list[Rate]) -> Rate:
     return Rate(median(rate.per_s for rate in rates), median(rate.cpu_ms for rate in rates))
 
 
-def _our_rate(participants: int, environment: Mapping[str, str] = {}) -> Rate:
-    with TemporaryDirectory() as scratch:
-        return _rates_in(Path(scratch), participants, 68, [68], environment)[0]
+def _otree_rate(people: int) -> Rate:
+    with (
+        peer_otree.otree_server() as server,
+        closing(Group(server, peer_otree.otree_samplers(server, people))) as group,
+    ):
+        return group.sample(OTREE_TRIALS // people)
 
 
-def _rates_in(
-    data: Path, people: int, trials: int, stages: list[int], environment: Mapping[str, str] = {}
-) -> list[Rate]:
-    slug = token_hex(4)
-    add_sampling_study(data, slug, trials, environment)
-    with our_server(data, environment) as server:
-        return _rates(server, [Sampler(server.port, slug) for _ in range(people)], stages)
-
-
-def _otree_rate(participants: int) -> Rate:
-    with peer_otree.otree_server() as server:
-        people = peer_otree.otree_samplers(server, participants)
-        return _rates(server, people, [OTREE_TRIALS // participants])[0]
-
-
-def _rates(
-    server: Running, people: Sequence[Sampler | OtreeSampler], stages: list[int]
-) -> list[Rate]:
-    """In each stage everyone sends that many trials, each as soon as the last is answered."""
-    chance = Random(1)
-
-    async def play(person: Sampler | OtreeSampler, trials: int) -> None:
-        for _ in range(trials):
-            await person.sample(chance.getrandbits(1), chance.getrandbits(1))
-
-    async def stage(trials: int) -> None:
-        await asyncio.gather(*(play(person, trials) for person in people))
-
-    with asyncio.Runner() as runner:
-
-        def rate(trials: int) -> Rate:
-            timing, total = server.timed(lambda: runner.run(stage(trials))), trials * len(people)
-            return Rate(total / timing.wall_s, 1000 * timing.cpu_s / total)
-
-        for person in people:
-            runner.run(person.prepare())
-        rates = [rate(trials) for trials in stages]
-        for person in people:
-            runner.run(person.close())
-    return rates
-
-
-def _cost_of_a_save() -> Iterator[Figure]:
-    with TemporaryDirectory() as scratch:
-        _, first, _, last = _rates_in(Path(scratch), 50, 500, [10, 60, 370, 60])
-    yield Figure("A save early and late in a 500-trial run", f"{first}; {last}", target="the same")
-    with TemporaryDirectory() as empty, TemporaryDirectory() as full:
-        stored = fill_with_trials(Path(full), "full", 1_000_000)
-        rates = [
-            [_rates_in(Path(data), 50, 68, [68])[0] for data in (empty, full)]
-            for _ in range(ROUNDS)
-        ]
-    light, heavy = (_median(list(side)) for side in zip(*rates, strict=True))
-    yield Figure(f"A save with none and {stored:,} stored", f"{light}; {heavy}", target="the same")
+def _in_turns(work: str, first: Group, second: Group) -> Figure:
+    costs: dict[Group, list[float]] = {first: [], second: []}
+    for turn in range(TURNS):
+        for group in (second, first) if turn % 2 else (first, second):
+            costs[group].append(group.sample(TRIALS_PER_TURN).cpu_ms)
+    more = [b - a for a, b in zip(costs[first], costs[second], strict=True)]
+    means = " and ".join(f"{mean(found):.2f}" for found in costs.values())
+    difference = f"{mean(more):+.2f}, standard error {stdev(more) / TURNS**0.5:.2f}"
+    return Figure(work, f"{means} ms CPU; difference {difference}", target="the same")
 
 
 if __name__ == "__main__":

@@ -135,7 +135,7 @@ class _Labels:
     def __init__(self, column: pd.Series, rows: _Rows | slice = slice(None)) -> None:
         index, distinct = pd.factorize(column)
         # factorize marks an empty cell with -1, which picks the last label.
-        self._index, self._distinct = index[rows], [*distinct, None]
+        self._index, self._distinct = index[rows], [*distinct, ""]
 
     def equals(self, wanted: str) -> NDArray[np.bool_]:
         return np.array([label == wanted for label in self._distinct])[self._index]
@@ -168,7 +168,7 @@ def _share_in_run(codes: _Values, run: _Rows) -> _Values:
     """The mean of a +1/-1 code, halved, is the share of its +1 level minus .5."""
     given = ~np.isnan(codes)
     sums, counts = np.bincount(run, np.where(given, codes, 0)), np.bincount(run, given)
-    return (sums / _only(counts > 0, counts) / 2)[run]
+    return (sums / np.where(counts > 0, counts, np.nan) / 2)[run]
 
 
 def _nullable_integers(values: _Values | NDArray[np.bool_]) -> pd.arrays.IntegerArray:

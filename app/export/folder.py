@@ -21,7 +21,7 @@ from trialtree.app.studies.study_file import write_public_study_file
 from trialtree.experiments.columns import Column
 from trialtree.experiments.plan import Json
 
-# Arrow's own allocator claims another 100 MB in its first threads, which takes longer than it saves.
+# Arrow's own allocator would claim 100 MB more, which takes longer than it saves.
 pa.set_memory_pool(pa.system_memory_pool())
 
 

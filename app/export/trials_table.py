@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from sqlalchemy import (
     BigInteger,
     Connection,
+    Executable,
     RowMapping,
-    Select,
     Table,
     Text,
     bindparam,
@@ -82,12 +82,14 @@ def stored_parts(
         yield StoredPart(some_runs, *(connection.execute(q, ids).mappings().one() for q in queries))
 
 
-def _joined(table: Table, own: Sequence[Column]) -> Select[Any]:
+def _joined(table: Table, own: Sequence[Column]) -> Executable:
     """The aggregates of one query meet the rows in one order, whichever that is. None of them may
     meet a null, which it would leave out."""
     key = cast(table.c.run_id, BigInteger) * POSITIONS_PER_RUN + table.c.position
-    texts = {c.name: cast(key if c is _KEY else table.c[c.name], Text) for c in own}
-    texts["content"] = func.coalesce(table.c.content, "{}")
+    texts = {
+        **{c.name: cast(key if c is _KEY else table.c[c.name], Text) for c in own},
+        "content": func.coalesce(table.c.content, "{}"),
+    }
     joined = (func.aggregate_strings(text, SEPARATOR).label(name) for name, text in texts.items())
     return select(*joined).where(table.c.run_id.in_(bindparam("run_ids", expanding=True)))
 

@@ -119,15 +119,18 @@ def _rows(part: pa.Table, first: int) -> pa.Buffer:
 
 def _contents(values: pa.Array) -> pa.Array:
     if pa.types.is_string(values.type):
-        texts = pa.array([text and _escaped(text) for text in values.to_pylist()], pa.string())
-        return enclosed('" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+        texts = pa.array([text and _text_element(text) for text in values.to_pylist()], pa.string())
+        return enclosed('" t="inlineStr"><is>', texts, "</is></c>")
     numbers = enclosed('"><v>', values.cast(pa.string()), "</v></c>")
     return compute.if_else(compute.is_finite(values), numbers, '" t="e"><v>#NUM!</v></c>')
 
 
-def _escaped(text: str) -> str:
+def _text_element(text: str) -> str:
     if len(text) > MAX_CELL_LENGTH:
         raise InputError(
             f"a text has {len(text):,} characters and a cell holds {MAX_CELL_LENGTH:,}: export CSV"
         )
-    return escape(_NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
+    escaped = escape(_NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
+    # Only where it is needed, since R's openxlsx misreads such a cell.
+    blanks = "" if escaped == escaped.strip() else ' xml:space="preserve"'
+    return f"<t{blanks}>{escaped}</t>"
