@@ -64,7 +64,7 @@ def equations_for(choices: pd.DataFrame) -> list[str]:
         raise InputError(f"{locate(choices)} has no choices to analyse.")
     if choices["feedback"].nunique() > 1 or choices["hint"].nunique() > 1:
         return [PARTIAL_FEEDBACK]
-    sampled = set(choices["procedure"]) - {"predetermined"}
+    sampled = set(choices["procedure"].unique()) - {"predetermined"}
     if sampled:
         return [name for name, equation in EQUATIONS.items() if equation.procedure in sampled]
     # With one context a run, context can have no random slope.

@@ -28,12 +28,13 @@ def plot_estimates(fits: Fits) -> Figure:
     row_inches = 0.3 if many else 0.18 + 0.1 * len(fits)
     figure, (axes,) = new_figure(panel_inches=(5.6, 1.0 + row_inches * max(len(rows), 2)))
     handles: list[Artist] = []
-    for index, fit in enumerate(fits):
-        estimate, _, low, high = (column[shown] for column in fit.written)
-        y = np.arange(len(rows)) + 0.6 * ((index + 0.5) / len(fits) - 0.5)
-        if many:
-            axes.plot(estimate, y, ".", color=COLOURS[0], alpha=0.35, clip_on=False)
-        else:
+    heights = np.arange(len(rows)) + 0.6 * ((np.arange(len(fits))[:, None] + 0.5) / len(fits) - 0.5)
+    if many:
+        estimates = np.concatenate([fit.written.estimate[shown] for fit in fits])
+        axes.plot(estimates, heights.ravel(), ".", color=COLOURS[0], alpha=0.35, clip_on=False)
+    else:
+        for index, (fit, y) in enumerate(zip(fits, heights, strict=True)):
+            estimate, _, low, high = (column[shown] for column in fit.written)
             axes.hlines(y, low, high, color=COLOURS[index])
             handles += axes.plot(estimate, y, MARKERS[index], color=COLOURS[index], markersize=5)
     labels = [" = ".join(names[index] for index in members) for members in rows.values()]
@@ -53,12 +54,13 @@ def plot_predictions(fits: Fits) -> Figure:
     axes.axline((0, 0), slope=1, color="0.7", linewidth=1)
     many = len(fits) > len(COLOURS)
     handles: list[Artist] = []
+    cloud = []
     for index, fit in enumerate(fits):
         totals = fit.model.tree_totals(fit.counts)[fit.model.tree_of]
         seen = np.flatnonzero(totals)
         predicted, observed = fit.expected[seen] / totals[seen], fit.counts[seen] / totals[seen]
         if many:
-            axes.plot(predicted, observed, ".", color=COLOURS[0], alpha=0.25)
+            cloud.append((predicted, observed))
             continue
         handles += axes.plot(predicted, observed, MARKERS[index], color=COLOURS[index], mfc="none")
         error = np.sqrt(predicted * (1 - predicted).clip(0) / totals[seen])
@@ -72,6 +74,8 @@ def plot_predictions(fits: Fits) -> Figure:
                 fontsize=8,
                 parse_math=False,
             )
+    if cloud:
+        axes.plot(*np.hstack(cloud), ".", color=COLOURS[0], alpha=0.25)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     axes.set(xlabel="Predicted share of its tree", ylabel="Observed share of its tree")
     _legend(figure, handles, fits)

@@ -1,4 +1,5 @@
 import math
+import threading
 
 import numpy as np
 import pandas as pd
@@ -210,3 +211,19 @@ def test_derivatives_against_finite_differences(case):
     assert pytest.approx(slopes(model.probabilities), abs=1e-7) == jacobian[0].T
     hessian = slopes(lambda at: differentiate(model.circuit, at[None], counts)[1][0])
     assert -information[0] == pytest.approx(hessian, abs=1e-4)
+
+
+def test_many_individual_fits_keep_their_order_and_can_be_cancelled():
+    coin, heads = mpt.parse_model("t yes p\nt no (1-p)"), np.arange(1, 200)
+    table = pd.DataFrame({"yes": heads, "no": 200 - heads})
+    fits = mpt.fit_individuals(coin, table)
+    assert [fit.estimates["p"] for fit in fits] == pytest.approx(heads / 200)
+
+    def cancel(done, total):
+        if done > 40:
+            raise TimeoutError
+
+    threads = threading.active_count()
+    with pytest.raises(TimeoutError):
+        mpt.fit_individuals(coin, table, progress=cancel)
+    assert threading.active_count() <= threads
