@@ -1,8 +1,9 @@
 """The Bayesian mixed ANOVA against BayesFactor's anovaBF.
 
-Both start from the table in memory, after a small warm-up. anovaBF runs with its defaults. Ours is
-timed with its defaults, and again with the fewest draws (1,000, doubled as needed) that leave its
-errors no larger than anovaBF's, rank for rank. The ratio is for that second run.
+Both start from the table in memory, after a small warm-up. Ours is timed with its defaults, and
+again with the fewest draws (1,000, doubled as needed) that leave its errors no larger than those of
+anovaBF's first round, rank for rank. The ratio is for that second setting. On the large table
+anovaBF gets a quarter of its default 10,000 iterations a round, which would take a minute.
 """
 
 import itertools
@@ -11,8 +12,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from measure import Figure, Timing, report, timed
-from peer_r import run_r
+from measure import Figure, Timing, alternate, mean_of, report, timed
+from peer_r import PeerInR, peer_in_r
 
 from trialtree.analysis.anova import bayesian_anova
 from trialtree.analysis.anova.bayes import DEFAULT_DRAWS, MIN_DRAWS, NULL_MODEL
@@ -40,7 +41,9 @@ def ours(table: pd.DataFrame, between: list[str], draws: int) -> tuple[Timing, p
     return took, models[models["model"] != NULL_MODEL]
 
 
-def compare(people: int, between: list[str]) -> Iterator[Figure]:
+def compare(
+    peer: PeerInR | None, people: int, between: list[str], iterations: int, rounds: int
+) -> Iterator[Figure]:
     table = simulate(people)
     took, models = ours(table, between, DEFAULT_DRAWS)
     work = f"Bayes factors of {len(models) + 1} models, {people} participants"
@@ -48,20 +51,25 @@ def compare(people: int, between: list[str]) -> Iterator[Figure]:
         f"{work}, default draws", _summary(took, models["error"], models["log_bf10"].max())
     )
 
-    work += ", equal error"
-    peer = run_r("anova.R", "BayesFactor", table, f"y ~ {'*'.join(between + WITHIN)} + id")
+    work += f", at the error of {iterations:,} iterations, {rounds} rounds"
     if peer is None:
         yield Figure(work, "not measured", "BayesFactor: not measured", target="5")
         return
-    for doublings in itertools.count():
-        took, models = ours(table, between, MIN_DRAWS * 2**doublings)
-        if (np.sort(models["error"]) <= np.sort(peer["errors"])).all():
+    their_fit = partial(peer.timed, table, f"y ~ {'*'.join(between + WITHIN)} + id", iterations)
+    first = their_fit()
+    found = peer.answers[-1]
+    for draws in (MIN_DRAWS * 2**doublings for doublings in itertools.count()):
+        models = ours(table, between, draws)[1]
+        if (np.sort(models["error"]) <= np.sort(found["errors"])).all():
             break
-    theirs = Timing(peer["cpu_s"], peer["wall_s"])
+    took, later = alternate(
+        lambda: ours(table, between, draws)[0], lambda _: their_fit(), rounds - 1
+    )
+    theirs = mean_of([first, *[later] * (rounds - 1)])
     yield Figure(
         work,
         _summary(took, models["error"], models["log_bf10"].max()),
-        f"BayesFactor {peer['version']}: {_summary(theirs, peer['errors'], peer['best_log_bf'])}",
+        f"{peer}: {_summary(theirs, found['errors'], found['best_log_bf'])}",
         theirs.cpu_s / took.cpu_s,
         "5",
     )
@@ -73,9 +81,9 @@ def _summary(took: Timing, errors: Collection[float], best: float) -> str:
 
 def run() -> Iterator[Figure]:
     bayesian_anova(simulate(5), "y", participant="id", within=["town"], draws=1000)
-    yield from compare(12, [])
-    yield from compare(40, ["condition"])
-    yield from compare(130, ["condition"])
+    with peer_in_r("anova.R", "BayesFactor") as peer:
+        yield from compare(peer, 12, [], iterations=10_000, rounds=5)
+        yield from compare(peer, 130, ["condition"], iterations=2_500, rounds=2)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ def run() -> Iterator[Figure]:
             people = [Sampler(server.port, slug) for slug in slugs * PEOPLE_PER_STUDY]
             for person in people:
                 runner.run(person.prepare())
+            server.settle()
             work = f"{PEOPLE:,} participants at one trial per {SECONDS_PER_TRIAL} s"
             for label, meanwhile, target in (
                 (work, nullcontext(), "p99 under 200 ms"),

@@ -1,25 +1,24 @@
 """Logistic mixed models against lme4's glmer with its default control.
 
 Both sides are timed from the table in memory to the fit with standard errors, after one small
-fit to warm up. The last row is the whole command, start-up included.
+fit to warm up.
 """
 
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from measure import Figure, Timing, report, timed
-from peer_r import run_r
+from measure import Figure, alternate, report, timed
+from peer_r import PeerInR, peer_in_r
 
 from trialtree.analysis.glmm import fit_glmm
 
 UNCORRELATED = "y ~ a*b + (a*b || id)"
 # A trial-level covariate leaves no two rows alike, so none can be pooled.
 COVARIATE = "y ~ a*b + x + (a | id)"
+# One fit cannot be split, and glmer takes up to half a minute for a large one.
+ROUNDS = {(76, UNCORRELATED): 2, (76, COVARIATE): 3, (760, UNCORRELATED): 1, (760, COVARIATE): 1}
 
 
 def simulate(people: int) -> pd.DataFrame:
@@ -34,42 +33,27 @@ def simulate(people: int) -> pd.DataFrame:
     return pd.DataFrame({"id": person, "a": a, "b": b, "x": x, "y": y})
 
 
-def compare(people: int, formula: str) -> Figure:
+def compare(lme4: PeerInR | None, people: int, formula: str, rounds: int) -> Figure:
     table, fits = simulate(people), []
-    ours = timed(lambda: fits.append(fit_glmm(table, formula)))
+    ours = partial(timed, lambda: fits.append(fit_glmm(table, formula)))
     work = f"`{formula}`, {people} x 32 trials".replace("|", "\\|")
-    if (peer := run_r("glmm.R", "lme4", table, formula)) is None:
-        return Figure(work, str(ours), "lme4: not measured", target="5")
-    theirs = Timing(peer["cpu_s"], peer["wall_s"])
+    if lme4 is None:
+        return Figure(work, str(ours()), "lme4: not measured", target="5")
+    took, theirs = alternate(ours, lambda _: lme4.timed(table, formula), rounds)
     return Figure(
-        work,
-        f"{ours}; log-likelihood {fits[0].loglik:.3f}",
-        f"lme4 {peer['version']}: {theirs}; log-likelihood {peer['loglik']:.3f}",
-        theirs.cpu_s / ours.cpu_s,
+        f"{work}, {rounds} round(s)",
+        f"{took}; log-likelihood {fits[0].loglik:.3f}",
+        f"{lme4}: {theirs}; log-likelihood {lme4.answers[-1]['loglik']:.3f}",
+        theirs.cpu_s / took.cpu_s,
         "5",
     )
 
 
-def whole_command() -> Figure:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "data.csv"
-        simulate(76).to_csv(path, index=False)
-        command = [
-            str(Path(sys.executable).with_name("trialtree")),
-            "glmm",
-            str(path),
-            UNCORRELATED,
-        ]
-        took = timed(lambda: subprocess.check_output(command))
-    return Figure("`trialtree glmm` from start to finish, 76 x 32 trials", str(took))
-
-
 def run() -> Iterator[Figure]:
     fit_glmm(simulate(10), "y ~ 1 + (1 | id)")
-    for people in (76, 760):
-        for formula in (UNCORRELATED, COVARIATE):
-            yield compare(people, formula)
-    yield whole_command()
+    with peer_in_r("glmm.R", "lme4") as lme4:
+        for (people, formula), rounds in ROUNDS.items():
+            yield compare(lme4, people, formula, rounds)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,9 @@ A benchmark module defines ``run() -> Iterable[Figure]`` and ends with ``report(
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean, median
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,9 @@ class Timing:
 
     def __str__(self) -> str:
         return f"{self.cpu_s:.3g} s CPU, {self.wall_s:.3g} s wall"
+
+    def times(self, factor: float) -> "Timing":
+        return Timing(self.cpu_s * factor, self.wall_s * factor)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,25 @@ def timed(work: Callable[[], object]) -> Timing:
     cpu_before, wall_before = _cpu_s(), time.perf_counter()
     work()
     return Timing(_cpu_s() - cpu_before, time.perf_counter() - wall_before)
+
+
+def alternate(
+    ours: Callable[[], Timing], peer: Callable[[int], Timing], rounds: int
+) -> tuple[Timing, Timing]:
+    """Each side's mean. Ours runs before and after each of the peer's numbered rounds."""
+    our_times, their_times = [ours()], []
+    for number in range(rounds):
+        their_times.append(peer(number))
+        our_times.append(ours())
+    return mean_of(our_times), mean_of(their_times)
+
+
+def mean_of(timings: Sequence[Timing]) -> Timing:
+    return Timing(fmean(one.cpu_s for one in timings), fmean(one.wall_s for one in timings))
+
+
+def median_of(timings: Sequence[Timing]) -> Timing:
+    return Timing(median(one.cpu_s for one in timings), median(one.wall_s for one in timings))
 
 
 def _cpu_s() -> float:

@@ -1,18 +1,9 @@
-# The MPTinR side of mpt.py: Rscript mpt.R DATA MODEL STARTS
+# The MPTinR side of mpt.py, for peer.R.
 # MPTinR sorts the model's trees and categories, so both are numbered in the table's order.
-suppressMessages(library(MPTinR))
-arguments <- commandArgs(TRUE)
-counts <- as.matrix(read.csv(arguments[1]))
-fit <- function(rows, starts) suppressWarnings(suppressMessages(
-  fit.mpt(rows, arguments[2], n.optim = starts, fit.aggregated = FALSE, show.messages = FALSE)
-))
-set.seed(1)
-sink(nullfile())
-invisible(fit(counts[1:2, ], 1))  # warm up
-took <- system.time(result <- fit(counts, as.integer(arguments[3])))
-sink()
-cat(jsonlite::toJSON(list(
-  version = as.character(packageVersion("MPTinR")),
-  g2 = result$goodness.of.fit$individual$G.Squared,
-  cpu_s = took[["user.self"]] + took[["sys.self"]], wall_s = took[["elapsed"]]
-), auto_unbox = TRUE, digits = NA))
+fit <- function(counts, model, starts) {
+  fit.mpt(as.matrix(counts), model, n.optim = starts, fit.aggregated = FALSE, show.messages = FALSE)
+}
+summarise <- function(result) list(g2 = result$goodness.of.fit$individual$G.Squared)
+coin <- tempfile(fileext = ".eqn")
+writeLines(c("2", "1 1 p", "1 2 (1-p)"), coin)
+fit(rbind(c(3, 5), c(6, 2)), coin, 1)

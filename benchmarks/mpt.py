@@ -1,21 +1,19 @@
-"""Maximum-likelihood tree models against MPTinR, which takes several CPU minutes here.
+"""Maximum-likelihood tree models against MPTinR, after one small fit to warm up.
 
-Both sides fit the same tables, after one small fit to warm up. Ours runs with its defaults: 20
-starts and profile intervals for a participant, and 5 starts for a bootstrap sample. MPTinR gets 5
-starts and 1. Our bootstrap's time includes drawing the samples; MPTinR's does not.
+Ours fits all the tables in every round. MPTinR would take minutes for that, so each round gives it
+another few of them, and its time is scaled to all. What a call costs it besides the fits, measured
+by a call with two tables, is counted only once.
+
+Ours runs with its defaults: 20 starts and profile intervals for a participant, and 5 starts for a
+bootstrap sample. MPTinR gets 5 starts and 1. Only our bootstrap's time includes drawing samples.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from measure import Figure, Timing, report, timed
-from peer_r import run_r
+from measure import Figure, Timing, alternate, report, timed
+from peer_r import PeerInR, peer_in_r
 
 from trialtree.analysis import mpt
 from trialtree.analysis.mpt.algebra import Floats
@@ -25,8 +23,8 @@ from trialtree.analysis.source_memory.design import VALENCES
 from trialtree.experiments.source_memory.latent import model_name
 from trialtree.experiments.source_memory.published import PROCESSES
 
+ROUNDS = 3
 CROSSED = default_model(Design(empty=[("desirable", "YA"), ("undesirable", "XB")]))
-TWO_SOURCES = default_model(Design(towns=False))
 # Group medians and probit SDs, under the model's names.
 PUBLISHED = {
     model_name(field, valence, towns=True): figures[:2]
@@ -51,74 +49,74 @@ def numbered_eqn(model: mpt.Model) -> str:
 
 
 def against_mptinr(
-    work: str, model: mpt.Model, counts: Floats, ours: Timing, g2: Floats, starts: int, target: str
+    peer: PeerInR | None,
+    work: str,
+    counts: Floats,
+    ours: Callable[[], Floats],
+    starts: int,
+    each_round: int,
 ) -> Figure:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "model.eqn"
-        path.write_text(numbered_eqn(model))
-        table = pd.DataFrame(counts.astype(int), columns=model.categories)
-        peer = run_r("mpt.R", "MPTinR", table, str(path), str(starts))
+    """`ours` fits all rows of `counts`, and returns each one's G2."""
     if peer is None:
-        return Figure(work, str(ours), "MPTinR: not measured", target=target)
-    theirs, gain = Timing(peer["cpu_s"], peer["wall_s"]), np.array(peer["g2"]) - g2
+        return Figure(work, str(timed(ours)), "MPTinR: not measured", target="50")
+    table, path = pd.DataFrame(counts.astype(int)), peer.folder / "model.eqn"
+    path.write_text(numbered_eqn(CROSSED))
+    their_g2: list[float] = []
+
+    def scaled_round(number: int) -> Timing:
+        rows = table[number * each_round :][:each_round]
+        two, some = (peer.timed(part, path, starts) for part in (rows[:2], rows))
+        their_g2.extend(peer.answers[-1]["g2"])
+        more = (len(table) - 2) / (each_round - 2)
+        return Timing(
+            two.cpu_s + more * (some.cpu_s - two.cpu_s),
+            two.wall_s + more * (some.wall_s - two.wall_s),
+        )
+
+    took, theirs = alternate(lambda: timed(ours), scaled_round, ROUNDS)
+    gain = their_g2 - ours()[: len(their_g2)]
     return Figure(
         work,
-        f"{ours}; G2 lower in {np.sum(gain > 1e-4)}, higher in {np.sum(gain < -1e-4)}",
-        f"MPTinR {peer['version']}: {theirs}",
-        theirs.cpu_s / ours.cpu_s,
-        target,
+        f"{took}; G2 lower in {np.sum(gain > 1e-4)}, higher in {np.sum(gain < -1e-4)}",
+        f"{peer}: {theirs}, scaled from {len(their_g2)} fits in {ROUNDS} rounds",
+        theirs.cpu_s / took.cpu_s,
+        "50",
     )
 
 
-def individuals(name: str, model: mpt.Model, table: pd.DataFrame, target: str = "") -> Figure:
-    frames = []
-    ours = timed(lambda: frames.append(mpt.fit_individuals(model, table).to_frame()))
-    work, counts = f"{name}, {len(table)} individual fits", mpt.count_matrix(model, table)
-    return against_mptinr(work, model, counts, ours, frames[0]["g2"].to_numpy(), 5, target)
+def individuals(peer: PeerInR | None, table: pd.DataFrame) -> Figure:
+    def ours() -> Floats:
+        return np.array([fit.g2 for fit in mpt.fit_individuals(CROSSED, table)])
+
+    work, counts = (
+        f"crossed sources, {len(table)} individual fits",
+        mpt.count_matrix(CROSSED, table),
+    )
+    return against_mptinr(peer, work, counts, ours, starts=5, each_round=6)
 
 
-def resamples(table: pd.DataFrame, samples: int) -> Figure:
-    fit, results = mpt.fit(CROSSED, table, fia=False), []
-    ours = timed(lambda: results.append(mpt.bootstrap(fit, samples, seed=1)))
+def resamples(peer: PeerInR | None, table: pd.DataFrame, samples: int) -> Figure:
+    fit = mpt.fit(CROSSED, table, fia=False)
+
+    def ours() -> Floats:
+        return mpt.bootstrap(fit, samples, seed=1).g2
+
     # The same draws again, in the bootstrap's own batches.
     generator, totals = np.random.default_rng(1), CROSSED.tree_totals(fit.counts)
     counts = np.vstack(
         [draw_counts(CROSSED, fit.expected, totals, 250, generator) for _ in range(samples // 250)]
     )
-    assert np.allclose(mpt.maximise(CROSSED, counts).g2, results[0].g2)
+    assert np.allclose(mpt.maximise(CROSSED, counts).g2, ours())
     work = f"crossed sources, {samples:,} bootstrap fits"
-    return against_mptinr(work, CROSSED, counts, ours, results[0].g2, 1, "50")
-
-
-def whole_commands(table: pd.DataFrame) -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "model.eqn").write_text(CROSSED.to_eqn())
-        table.to_csv(folder / "data.csv", index=False)
-        command = [
-            str(Path(sys.executable).with_name("trialtree")),
-            "mpt",
-            "fit",
-            "model.eqn",
-            "data.csv",
-        ]
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-        for when in ("first use, which compiles", "later"):
-            took = timed(lambda: subprocess.check_output(command, cwd=folder, env=environment))
-            yield Figure(f"`trialtree mpt fit`, whole command, {when}", str(took))
+    return against_mptinr(peer, work, counts, ours, starts=1, each_round=25)
 
 
 def run() -> Iterator[Figure]:
     mpt.bootstrap(mpt.fit(CROSSED, crossed_table(2)), 2)
-    study, large = crossed_table(130), crossed_table(1300)
-    yield individuals("crossed sources", CROSSED, study, "50")
-    yield resamples(study, 1000)
-    values = dict.fromkeys(TWO_SOURCES.parameters, 0.5)
-    small = mpt.simulate(TWO_SOURCES, values, 16, participants=24, probit_sd=0.5)
-    yield individuals("two sources", TWO_SOURCES, small)
-    took = timed(lambda: mpt.fit_individuals(CROSSED, large))
-    yield Figure("crossed sources, 1,300 individual fits", str(took))
-    yield from whole_commands(study)
+    study = crossed_table(130)
+    with peer_in_r("mpt.R", "MPTinR") as peer:
+        yield individuals(peer, study)
+        yield resamples(peer, study, 1000)
 
 
 if __name__ == "__main__":

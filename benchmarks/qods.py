@@ -1,47 +1,47 @@
-"""QODS fits against a multi-start scipy loop, and the error rates of the intervals and tests."""
+"""QODS fits against a multi-start scipy loop.
+
+Ours fits all the tables in every round. The loop gets another few each round, and its time is
+scaled to all.
+"""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
-from measure import Figure, report, timed
+from measure import Figure, Timing, alternate, report, timed
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import xlogy
 
-from trialtree.analysis import contingency, qods
+from trialtree.analysis import qods
 
 # As (logit of P(p), root of the gap to the logit of P(q)): the middle, the edge and the corners.
 STARTS = ((-1, 0.4), (0.7, 0.4), (-6, 0.7), (5, 0.7), (-6, 3.4))
-# Invented: most people choose p alone, p and q, or everything, so the cards are associated.
-HABITS = (2, 2, 5, 1, 2, 4, 1, 1, 30, 4, 32, 2, 2, 1, 1, 10)
+TABLES, ROUNDS, EACH_ROUND = 10_000, 4, 75
 
 
 def run() -> Iterator[Figure]:
-    yield _speed(20)
-    yield _speed(10_000)
-    yield from _error_rates()
-    million = timed(lambda: contingency.marginal_model([300_000, 200_000, 250_000, 250_000]).p_b)
-    yield Figure("Marginal model, 1,000,000 observations (450,001 tables)", str(million))
-
-
-def _speed(tables: int) -> Figure:
-    generator = np.random.default_rng(tables)
-    n = generator.integers(15, 300, tables)
-    rates = qods.selection_tendency(*np.sort(generator.random((2, tables)), axis=0))
+    generator = np.random.default_rng(TABLES)
+    n = generator.integers(15, 300, TABLES)
+    rates = qods.selection_tendency(*np.sort(generator.random((2, TABLES)), axis=0))
     counts = generator.binomial(n[:, None], rates)
-    found: list[NDArray[np.float64]] = []
-    ours = timed(lambda: found.append(qods.estimate(counts, n).g2))
-    pairs = list(zip(counts.tolist(), n.tolist(), strict=True))
-    peer = timed(lambda: found.append(np.array([_scipy_g2(*pair) for pair in pairs])))
-    lead = found[1] - found[0]
-    return Figure(
-        f"{tables:,} QODS fits",
+    our_g2 = qods.estimate(counts, n).g2
+    their_g2: list[float] = []
+
+    def scaled_round(number: int) -> Timing:
+        rows = slice(number * EACH_ROUND, (number + 1) * EACH_ROUND)
+        fits = map(_scipy_g2, counts[rows].tolist(), n[rows].tolist())
+        return timed(lambda: their_g2.extend(fits)).times(TABLES / EACH_ROUND)
+
+    ours, peer = alternate(lambda: timed(lambda: qods.estimate(counts, n)), scaled_round, ROUNDS)
+    lead = their_g2 - our_g2[: len(their_g2)]
+    yield Figure(
+        f"{TABLES:,} QODS fits",
         f"{ours}; worse by over 0.01 in G2 on {(lead < -0.01).sum()}",
-        f"L-BFGS-B, {len(STARTS)} starts: {peer}; worse on {(lead > 0.01).sum()}",
+        f"L-BFGS-B, {len(STARTS)} starts: {peer}, scaled from {len(their_g2)} fits in {ROUNDS} "
+        f"rounds; worse on {(lead > 0.01).sum()}",
         peer.cpu_s / ours.cpu_s,
-        "20" if tables == 10_000 else "",
+        "20",
     )
 
 
@@ -68,36 +68,6 @@ def _gain(under_rule: float, under_independence: float) -> float:
 
 def _entropy(p: float) -> float:
     return -p * math.log(p) - (1 - p) * math.log1p(-p) if 0 < p < 1 else 0.0
-
-
-def _error_rates() -> Iterator[Figure]:
-    generator = np.random.default_rng(1)
-    places = {"interior": (0.3, 0.36), "edge": (0.4, 0.4), "ridge": (0.01, 0.013)}
-    for place, truth in places.items():
-        shares = qods.pattern_probabilities(qods.selection_tendency(*truth), like=HABITS)
-        groups = pd.DataFrame(generator.multinomial(45, shares, 1000), columns=qods.PATTERNS)
-        fits = qods.fit(groups, resamples=199).to_frame()
-        covered = [
-            ((fits[f"{name}_low"] <= value) & (value <= fits[f"{name}_high"])).mean()
-            for name, value in zip(("prob_p", "prob_q"), truth, strict=True)
-        ]
-        yield Figure(
-            f"1,000 groups of 45 with associated cards, {place} {truth}",
-            f"95% intervals cover {covered[0]:.1%} and {covered[1]:.1%}; a true model is rejected "
-            f"by p_bootstrap in {(fits['p_bootstrap'] <= 0.05).mean():.1%}, "
-            f"by p_value in {(fits['p_value'] <= 0.05).mean():.1%}",
-        )
-        yield _false_differences(place, generator.multinomial(45, shares, (2000, 2)))
-
-
-def _false_differences(place: str, studies: NDArray[np.int64]) -> Figure:
-    tests: list[qods.DifferenceTests] = []
-    timing = timed(lambda: tests.append(qods.difference_test(studies, resamples=199)))
-    return Figure(
-        f"2,000 tests of two equal groups, 199 permutations each, {place}",
-        f"{timing}; p_value rejects {(tests[0].p_value <= 0.05).mean():.1%}, "
-        f"p_chi_square {(tests[0].p_chi_square <= 0.05).mean():.1%}",
-    )
 
 
 if __name__ == "__main__":

@@ -1,12 +1,18 @@
-"""How long each preset's report takes, as a whole command, from the study's slug."""
+"""Each preset's report as a whole command, at the published sample size and at ten times that.
 
-from collections.abc import Iterator
+Name presets to time only those.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from measure import Figure, report, timed
 from servers import trialtree
+
+from trialtree.app.studies.definition import presets
 
 # The published sample sizes, where there are any.
 PARTICIPANTS = {
@@ -21,42 +27,26 @@ PARTICIPANTS = {
     "source-memory": 130,
     "source-memory-two-groups": 60,
 }
-LARGE = {"selection": 5000, "shares": 2000}
 
 
-def _first_report(folder: Path, preset: str) -> None:
-    """A new lab, and nothing compiled yet."""
-    command = partial(
-        trialtree, folder / preset, environment={"NUMBA_CACHE_DIR": str(folder / "nb")}
-    )
-    command("study", "new", preset, "--slug", "first")
-    command("simulate", "first", "--participants", PARTICIPANTS[preset])
-    command("report", "first", "--simulated", "--out", folder / "first.html")
-
-
-def first_reports() -> Iterator[Figure]:
-    for preset in ("selection", "shares", "source-memory"):
-        with TemporaryDirectory() as scratch:
-            timing = timed(partial(_first_report, Path(scratch), preset))
-        yield Figure(f"{preset}: first three commands, compiling too", str(timing), target="120 s")
-
-
-def later_reports() -> Iterator[Figure]:
+def _reports(names: Iterable[str], factor: int) -> Iterator[Figure]:
     with TemporaryDirectory() as scratch:
         command, page = partial(trialtree, Path(scratch, "data")), Path(scratch, "report.html")
-        for preset, participants in [*PARTICIPANTS.items(), *LARGE.items()]:
-            slug = f"{preset}-{participants}"
-            command("study", "new", preset, "--slug", slug)
-            command("simulate", slug, "--participants", participants)
-            timing = timed(partial(command, "report", slug, "--simulated", "--out", page))
+        for preset in names:
+            participants = factor * PARTICIPANTS[preset]
+            command("study", "new", preset, "--slug", preset)
+            command("simulate", preset, "--participants", participants)
+            timing = timed(partial(command, "report", preset, "--simulated", "--out", page))
             size = f"{page.stat().st_size / 1000:,.0f} kB"
             yield Figure(f"{preset}, {participants:,} participants", f"{timing}; {size}")
 
 
-def run() -> Iterator[Figure]:
-    yield from later_reports()
-    yield from first_reports()
+def run(names: Sequence[str] = ()) -> Iterator[Figure]:
+    for preset in sorted(presets().keys() - PARTICIPANTS.keys()):
+        yield Figure(preset, "**no timing case**")
+    for factor in (1, 10):
+        yield from _reports(names or PARTICIPANTS, factor)
 
 
 if __name__ == "__main__":
-    report(run())
+    report(run(sys.argv[1:]))

@@ -1,4 +1,4 @@
-"""`trialtree simulate` and `trialtree power` for each preset, as whole commands."""
+"""`trialtree simulate` for each preset, as a whole command."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,8 +20,6 @@ def run() -> Iterator[Figure]:
             command("study", "new", preset, "--slug", preset)
             timing = timed(partial(command, "simulate", preset, "--participants", PARTICIPANTS))
             yield Figure(f"simulate {preset}, {PARTICIPANTS:,} runs", str(timing), target="10 s")
-        for preset in presets():
-            yield Figure(f"power {preset}", str(timed(partial(command, "power", preset))))
 
 
 if __name__ == "__main__":
