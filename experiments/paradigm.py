@@ -43,7 +43,8 @@ class Table:
     """The trial columns that `build` reads, besides run_id, condition, phase and position."""
     build: Callable[[DataFrame], DataFrame]
     by_run: bool
-    """Whether no row draws on two runs, so that the table can be built a few runs at a time."""
+    """Whether no row draws on two runs, so that the table can be built a few runs at a time.
+    Several threads then call `build` at once."""
     also_as: Mapping[str, Callable[[DataFrame], str]] = field(default_factory=dict)
     """Other formats of the whole table, by file name under analysis/."""
 

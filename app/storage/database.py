@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 from sqlalchemy import URL, Connection, Insert, Table, Update, create_engine, event
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from trialtree.analysis.errors import InputError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 APPLICATION_NAME = "trialtree"
 BUSY_TIMEOUT_S = 20
@@ -121,9 +124,13 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def upsert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
+def upsert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An insert that has ON CONFLICT clauses."""
-    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    if dialect == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # A lab on SQLite is spared this import.
+
+    return postgresql.insert(table)
 
 
 class BulkWrite:

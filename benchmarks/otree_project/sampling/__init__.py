@@ -3,6 +3,7 @@
 import random
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession, ExtraModel, Page, models
+from sqlalchemy.orm import object_session
 
 CHANCE_OF_GAIN = ((15 / 24, 8 / 10), (2 / 10, 9 / 24))
 FIELDS = ("position", "context", "option", "gain", "rt_ms", "option_ms", "outcome_ms", "blank_ms")
@@ -48,10 +49,12 @@ def draw(player, pick):
 def creating_session(subsession):
     # In one large group, oTree would read every member on each message.
     subsession.set_group_matrix([[player] for player in subsession.get_players()])
-    pick = dict.fromkeys(FIELDS[4:], 650.1) | {"context": 0, "option": 1}
-    for player in subsession.get_players():
-        for _ in range(subsession.session.config["stored"]):
-            draw(player, pick)
+    # The rows for the export are stored in bulk, which only shortens the wait before it.
+    pick = dict.fromkeys(FIELDS[4:], 650.1) | {"context": 0, "option": 1, "gain": True}
+    positions = range(1, subsession.session.config["stored"] + 1)
+    for player in subsession.get_players() if positions else ():
+        rows = [pick | {"player_id": player.id, "position": position} for position in positions]
+        object_session(player).execute(Draw.__table__.insert(), rows)
 
 
 class Sample(Page):
