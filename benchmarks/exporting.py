@@ -13,13 +13,12 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import Request
 
 import peer_otree
 import psutil
-from measure import Figure, Timing, report, timed
+from measure import Figure, Timing, median_of, report, timed
 from servers import TRIALTREE, Running, direct, fill_with_trials, our_server
 
 from trialtree.app.accounts.store import create_account
@@ -85,7 +84,7 @@ def _costs(size: int, rounds: int) -> dict[str, Cost]:
 
 
 def _median(costs: list[Cost]) -> Cost:
-    timing = Timing(median(c.timing.cpu_s for c in costs), median(c.timing.wall_s for c in costs))
+    timing = median_of([cost.timing for cost in costs])
     return Cost(costs[0].rows, timing, max(cost.peak_mb for cost in costs))
 
 
@@ -107,7 +106,7 @@ def _otree_export(server: Running, rows: int) -> Cost:
 
 
 def _fetch(server: Running, request: Request, rows: int, is_table: bool) -> Cost:
-    lines = []
+    lines: list[int] = []
 
     def fetch() -> None:
         with direct.open(request, timeout=900) as response:
@@ -120,16 +119,11 @@ def _fetch(server: Running, request: Request, rows: int, is_table: bool) -> Cost
 
 def _command(data: Path, rows: int) -> Cost:
     command = [*TRIALTREE, "export", "study", str(data / "out"), "--data", str(data)]
-
-    def export() -> None:
-        with psutil.Popen(command, stdout=subprocess.DEVNULL) as child:
-            watched.append(_watched(child, lambda: timed(child.wait), rows))
-        assert child.returncode == 0
-
-    watched: list[Cost] = []
-    timing = timed(export)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        cost = _watched(psutil.Process(child.pid), lambda: timed(child.wait), rows)
+    assert child.returncode == 0
     shutil.rmtree(data / "out")
-    return Cost(rows, timing, watched[0].peak_mb)
+    return cost
 
 
 def _watched(process: psutil.Process, work: Callable[[], Timing], rows: int) -> Cost:

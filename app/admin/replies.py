@@ -5,6 +5,9 @@ from typing import IO
 
 from flask import request, send_file
 from werkzeug import Response
+from werkzeug.wsgi import FileWrapper
+
+BYTES_PER_WRITE = 1 << 17  # With the usual 8 KB, sending an export takes several times as long.
 
 
 def page_number() -> int:
@@ -20,6 +23,7 @@ def download(file: IO[bytes], name: str) -> Response:
     length = file.seek(0, SEEK_END)
     file.seek(0)
     response = send_file(file, as_attachment=True, download_name=name, conditional=False)
+    response.response = FileWrapper(file, BYTES_PER_WRITE)
     response.content_length = length
     response.headers["Cache-Control"] = "no-store"
     return response

@@ -12,7 +12,7 @@ from pyarrow import csv as arrow_csv
 from python_calamine import CalamineWorkbook
 
 from trialtree.analysis.errors import InputError
-from trialtree.app.export import workbook
+from trialtree.app.export import workbook, zipping
 from trialtree.app.export.csv_table import CsvTable
 from trialtree.app.export.metadata import CODEBOOK, CODEBOOK_COLUMNS
 
@@ -77,3 +77,14 @@ def test_a_workbook_holds_each_value_in_its_cell_however_the_parts_fall(tmp_path
 def test_a_text_that_no_cell_can_hold_is_not_cut_short(tmp_path):
     with pytest.raises(InputError, match="32,768 characters"):
         as_workbook(tmp_path, pa.table({"text": ["x" * 32_768]}))
+
+
+def test_a_zip_of_separately_compressed_blocks_reads_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(zipping, "BYTES_PER_BLOCK", 1000)
+    contents = {"empty": b"", "long": str(list(range(3000))).encode(), "even": bytes(2000)}
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    zipping.write_zip(tmp_path, contents, tmp_path / "all.zip")
+    with ZipFile(tmp_path / "all.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == contents
+        assert archive.getinfo("even").compress_size < 500
