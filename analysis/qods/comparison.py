@@ -23,6 +23,8 @@ from trialtree.analysis.qods.resampling import (
 from trialtree.analysis.qods.selections import Selections, checked_counts, whole_numbers
 from trialtree.analysis.results import Progress, Result, format_table
 
+_GROUPS_AT_ONCE = 8
+
 
 @dataclass(frozen=True)
 class DifferenceTests:
@@ -76,11 +78,14 @@ def difference_test(
     for batch in batches(len(g2), resamples):
         left = np.repeat(urns[None, batch], resamples, axis=0)
         simulated = np.tile(common[batch], (resamples, 1))
-        for size in sizes[batch].T:
-            dealt = draw_without_replacement(generator, left, size[:, None])
-            left -= dealt
-            selected = dealt[..., 0] if patterns is None else dealt[..., 0, :] @ SELECTED
-            simulated -= _misfit(selected, size, model)
+        # Groups of like size get many of the same tables, which one call fits only once.
+        for together in np.array_split(sizes[batch].T, -(-groups // _GROUPS_AT_ONCE)):
+            selected = []
+            for size in together:
+                dealt = draw_without_replacement(generator, left, size[:, None])
+                left -= dealt
+                selected.append(dealt[..., 0] if patterns is None else dealt[..., 0, :] @ SELECTED)
+            simulated -= _misfit(np.stack(selected), together[:, None], model).sum(axis=0)
         p_value[batch], null[:, batch] = simulated_p(g2[batch], simulated), simulated
         if progress:
             progress(batch.stop, len(g2))
