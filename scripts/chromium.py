@@ -9,7 +9,9 @@ from pathlib import Path
 from environment import program, succeeds
 
 SETTING = "TRIALTREE_CHROMIUM"
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell builds no toolbar for each new profile, which saves a second a test.
+SHELL = "chromium-headless-shell"
+NAMES = (SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 PRINT_PLAYWRIGHTS_PATH = """
 from playwright.sync_api import sync_playwright
 with sync_playwright() as playwright:
@@ -51,5 +53,5 @@ def _from_debian() -> str | None:
     print("Playwright's Chromium is not to be had. Installing Debian's package.", flush=True)
     apt_get = ("apt-get",) if os.geteuid() == 0 else ("sudo", "apt-get")
     if succeeds(*apt_get, "update"):
-        succeeds(*apt_get, "install", "--yes", "--no-install-recommends", "chromium")
+        succeeds(*apt_get, "install", "--yes", "--no-install-recommends", SHELL)
     return _on_path()

@@ -13,11 +13,17 @@ THREAD_SETTINGS = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# Two more than there are cores, since many tests wait for a browser, a server or the disk.
+PROCESSES = min((os.cpu_count() or 1) + 2, 8)
 
 if __name__ == "__main__":
     install("test")
     os.environ[SETTING] = find_or_install_chromium()
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    # With this set, every server and command that a test starts would compile the sources again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.chdir(ROOT)
     # A file's tests stay in one process, where they share its servers and fitted models.
-    hand_over(program("pytest"), "--numprocesses=auto", "--dist=loadfile", *sys.argv[1:])
+    # tests/conftest.py sets the order of the files.
+    sharing = (f"--numprocesses={PROCESSES}", "--dist=loadfile", "--no-loadscope-reorder")
+    hand_over(program("pytest"), *sharing, *sys.argv[1:])

@@ -1,3 +1,4 @@
+import gc
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -8,14 +9,24 @@ from hypothesis import settings
 from support.postgres import Cluster
 from support.server import Server
 from trialtree.app.lab import DATABASE_FILE, Lab, database_url
+from trialtree.app.runs.writer import Writer
 from trialtree.app.storage.database import Database, sqlite_url
 from trialtree.app.storage.migrate import migrate
 from trialtree.app.web.application import Hosting, create_app
+from trialtree.app.web.context import Services
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-ON_BOTH_DATABASES = {Path(__file__).parent / "app" / name for name in ("export", "runs")}
+TESTS = Path(__file__).parent
+ON_BOTH_DATABASES = {TESTS / "app" / name for name in ("export", "runs")}
+# The first two fill numba's cache while the browser tests, which hardly need it, keep the other
+# processes from compiling the same. Short files come last, so that all processes end together.
+ORDER = (
+    *("analysis/mpt/test_mpt_reference.py", "analysis/hierarchical/test_reference.py", "browser"),
+    *("test_docs_examples.py", "experiments/report", "app", "analysis/hierarchical"),
+    *("test_installation.py", "experiments", "analysis/mpt"),
+)
 
 
 def pytest_addoption(parser):
@@ -40,6 +51,20 @@ def pytest_generate_tests(metafunc):
         everywhere and "lab" in metafunc.fixturenames and not test.get_closest_marker("sqlite")
     ):
         metafunc.parametrize("database_kind", ["sqlite", "postgresql"])
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    def place(path):
+        matching = (n for n, start in enumerate(ORDER) if path.is_relative_to(TESTS / start))
+        return next(matching, len(ORDER))
+
+    places = {path: place(path) for path in {item.path for item in items}}
+    items.sort(key=lambda item: places[item.path])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Spares every later collection a search through all the loaded modules.
 
 
 @pytest.fixture
@@ -86,11 +111,26 @@ def lab(data, empty_sqlite):
     lab.database.close()
 
 
+@pytest.fixture(scope="session")
+def shared_app():
+    """Compiling the routes and templates anew would take longer than most tests do."""
+    made = []
+
+    def on(lab):
+        if not made:
+            made.append(create_app(lab, Hosting()))
+        (app,) = made
+        app.config.update(TESTING=True, SECRET_KEY=lab.secrets["session"])
+        app.extensions["trialtree"] = Services(lab, Writer(lab))
+        return app
+
+    return on
+
+
 @pytest.fixture
-def client(lab):
-    app = create_app(lab, Hosting())
-    app.testing = True
-    return app.test_client()
+def client(lab, shared_app):
+    """A test that changes the application itself makes its own with `create_app`."""
+    return shared_app(lab).test_client()
 
 
 @pytest.fixture

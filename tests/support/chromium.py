@@ -23,6 +23,7 @@ def launch_chromium(playwright, *flags):
     """TRIALTREE_CHROMIUM, else a Chromium on PATH, else Playwright's own."""
     path = (
         os.environ.get("TRIALTREE_CHROMIUM")
+        or shutil.which("chromium-headless-shell")
         or shutil.which("chromium")
         or shutil.which("chromium-browser")
     )

@@ -1,6 +1,6 @@
 """Checks of an admin page's look, at desktop and phone width."""
 
-from axe_playwright_python.sync_playwright import Axe
+from support.axe import violations
 
 WIDTHS = (1280, 360)
 
@@ -13,6 +13,5 @@ def faults(page):
         page.set_viewport_size({"width": width, "height": 800})
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append((page.url, width, "too wide"))
-        violations = Axe().run(page).response["violations"]
-        found += [(page.url, width, one["id"], one["nodes"][0]["html"]) for one in violations]
+        found += [(page.url, width, *one) for one in violations(page)]
     return found

@@ -15,6 +15,7 @@ from support.studies import change_study
 from trialtree.app.accounts.tokens import create_token
 from trialtree.app.admin.access import requires
 from trialtree.app.storage.schema import metadata
+from trialtree.app.web.application import Hosting, create_app
 
 PUBLIC_BLUEPRINTS = {"participant", "run", "bootstrap"}
 PUBLIC = {"asset", "login.log_in", "login.first_account"}
@@ -172,11 +173,11 @@ def test_a_form_does_not_expire(admin, monkeypatch):
     assert admin.client.post("/admin/account/tokens", data=form).status_code == 200
 
 
-def test_a_view_that_names_no_right_is_refused_even_to_an_administrator(client):
-    app = client.application
+def test_a_view_that_names_no_right_is_refused_even_to_an_administrator(lab):
+    app = create_app(lab, Hosting())
     app.add_url_rule("/admin/forgotten", "forgotten", lambda: "secret")
     app.add_url_rule("/admin/loose/<slug>", "loose", requires("account")(lambda slug: "secret"))
-    administrator = researcher(client, "root", administrator=True)
+    administrator = researcher(app.test_client(), "root", administrator=True)
     assert administrator.get("/admin/forgotten").status_code == 403
     assert administrator.get("/admin/loose/study").status_code == 403
 

@@ -4,12 +4,19 @@ from sqlalchemy import select
 
 from support.admin import PASSWORD, Researcher, add_account, audit_entries, copy_box, researcher
 from support.command import run
+from trialtree.app.accounts import passwords
 from trialtree.app.cli.main import trialtree
 from trialtree.app.storage.schema import api_tokens
 
 pytestmark = pytest.mark.both_databases
 
 NEW = "a quite different one"
+
+
+@pytest.fixture(autouse=True)
+def _quick_hashes(monkeypatch):
+    """test_login.py tests the real method, which is slow on purpose."""
+    monkeypatch.setattr(passwords, "METHOD", "scrypt:1024:1:1")
 
 
 def new_token(who):

@@ -84,22 +84,19 @@ def test_the_counts_tell_of_a_full_study_and_of_changed_conditions(lab, admin, s
     assert "b removed 1" in shown
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("", [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
-        ("condition=a&status=finished&excluded=no", [1, 2, 3]),
-        ("excluded=yes", [4]),
-        ("status=abandoned", [7, 9]),
-        ("status=active", [6]),
-        ("flag=any", [2, 3, 4, 6]),
-        ("flag=none", [1, 5, 7, 8, 9, 10]),
-        ("flag=too_fast", [4]),
-        ("kind=simulated", []),
-    ],
-)
-def test_the_filters(admin, study, query, expected):
-    assert listed(admin, query) == expected
+def test_the_filters(admin, study):
+    expected = {
+        "": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10],
+        "condition=a&status=finished&excluded=no": [1, 2, 3],
+        "excluded=yes": [4],
+        "status=abandoned": [7, 9],
+        "status=active": [6],
+        "flag=any": [2, 3, 4, 6],
+        "flag=none": [1, 5, 7, 8, 9, 10],
+        "flag=too_fast": [4],
+        "kind=simulated": [],
+    }
+    assert {query: listed(admin, query) for query in expected} == expected
 
 
 def test_flags_follow_the_present_thresholds_and_runs_keep_their_version(lab, client, admin, study):

@@ -4,15 +4,26 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+import pytest
 from sqlalchemy import insert, literal, select, true, update
 
 from support.admin import add_account
 from support.http_client import connect, remote
+from support.server import Server
 from support.studies import add_study
 from trialtree.app.accounts.tokens import create_token
 from trialtree.app.storage.schema import runs, trials
 
 RUNS, TEXT_LENGTH = 200, 3000
+
+
+@pytest.fixture
+def server(lab, data, tmp_path):
+    """One that does not warm up meanwhile, which would look like a download held in memory."""
+    never = "from trialtree.app.export import apart; apart.READY_AFTER_S = 3600"
+    (tmp_path / "sitecustomize.py").write_text(never)
+    with Server(data, environment={"PYTHONPATH": str(tmp_path)}) as running:
+        yield running
 
 
 def multiply(lab, person):

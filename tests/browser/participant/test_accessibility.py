@@ -1,12 +1,12 @@
 """axe's rules for WCAG 2.2 AA, on every kind of screen, at the narrowest width."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from support.axe import violations
 from support.player import Player
 
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 QUESTIONS = [
     {"name": "a", "prompt": "A?", "type": "multiple", "options": ["x", "y"], "required": False},
     {"name": "b", "prompt": "B?", "type": "scale", "minimum": 0, "maximum": 10},
@@ -26,9 +26,7 @@ def page(new_context):
 
 
 def check(page):
-    results = Axe().run(page, options=WCAG)
-    assert results.violations_count == 0, results.generate_report()
-    assert results.response["passes"]
+    assert violations(page, runOnly=WCAG) == []
 
 
 @pytest.mark.parametrize(

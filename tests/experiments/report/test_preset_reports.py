@@ -103,6 +103,8 @@ def test_an_unconverged_fit_says_so_first_and_everywhere(lab, tmp_path):
     assert published(town)["Est."].to_dict() == {"Desirable": 0.63, "Undesirable": 0.36}
     assert town["Group median: Est."].idxmax() == "Desirable"
     assert len(page.table("Posterior Predictive")) == 6
+    differences = page.figure("Desirable Minus Undesirable Behaviours in the Hier").text
+    assert "> .995" in differences and "> .999" not in differences  # No finer than its draws.
 
 
 def test_the_validation_analysis_comes_on_request(lab, tmp_path):
