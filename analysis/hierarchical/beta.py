@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import betaincinv, expit, gammaincc, gammainccinv
 
 from trialtree.analysis.hierarchical import beta_density as density
-from trialtree.analysis.hierarchical.effects import approximate, no_approximation, place
+from trialtree.analysis.hierarchical.callback import Density
+from trialtree.analysis.hierarchical.effects import approximate, no_approximation
 from trialtree.analysis.hierarchical.family import Draws, Family
 from trialtree.analysis.hierarchical.priors import BetaPriors
 from trialtree.analysis.mpt import Model
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Workspace, new_workspace
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class BetaMpt(Family):
             np.ascontiguousarray(counts.T),
             no_approximation(len(fixed), len(counts)),
             density.Shapes(
-                np.flatnonzero(~fixed), np.flatnonzero(fixed), shape, rate, priors.minimum
+                np.flatnonzero(~fixed), np.flatnonzero(fixed), shape, rate, float(priors.minimum)
             ),
         )
 
@@ -41,10 +41,14 @@ class BetaMpt(Family):
     def group_size(self) -> int:
         return 2 * len(self.shapes.varying) + len(self.shapes.fixed)
 
-    def log_density(self, position: Floats) -> tuple[float, Floats]:
-        return density.log_density(
-            position, self.model.circuit, self.counts, self._work, self.shapes, self.approximation
-        )
+    @cached_property
+    def log_density(self) -> Density:
+        arguments = self.model.circuit, self.counts, self.shapes, self.approximation
+        return Density(density.entry, arguments)
+
+    def mean_and_loading(self, group: Floats) -> tuple[Floats, Floats]:
+        shape = density.alpha_and_beta(group, self.shapes)
+        return density.mean_and_loading(group, shape, self.shapes, self.people)
 
     def start(self, rng: np.random.Generator) -> Floats:
         size = len(self.shapes.varying)
@@ -54,17 +58,17 @@ class BetaMpt(Family):
 
     def adapted(self, positions: list[Floats]) -> Self:
         def score(link: Floats) -> Floats:
-            circuit = self.model.circuit
-            return density.logit_log_likelihood(link, circuit, self.counts, self._work)[1]
+            return density.logit_log_likelihood(link, self.model.circuit, self.counts)[1]
 
-        return replace(self, approximation=approximate(score, list(map(self._link, positions))))
+        links = [self.place(position).link for position in positions]
+        return replace(self, approximation=approximate(score, links))
 
     def group_draws(self, positions: Floats) -> Draws:
         shape = np.array([density.alpha_and_beta(position, self.shapes) for position in positions])
         return self._named(shape, expit(positions[:, 2 * len(self.shapes.varying) :]))
 
     def theta(self, position: Floats) -> Floats:
-        return expit(self._link(position).T)
+        return expit(self.place(position).link.T)
 
     def prior(self, count: int, rng: np.random.Generator) -> tuple[Draws, Floats]:
         varying, fixed, prior_shape, prior_rate, minimum = self.shapes
@@ -78,16 +82,6 @@ class BetaMpt(Family):
             shape[:, None, 0], shape[:, None, 1], (count, self.people, len(varying))
         )
         return self._named(shape, shared), theta
-
-    @cached_property
-    def _work(self) -> Workspace:
-        return new_workspace(self.model.circuit, self.people)
-
-    def _link(self, position: Floats) -> Floats:
-        shape = density.alpha_and_beta(position, self.shapes)
-        mean, loading = density.mean_and_loading(position, shape, self.shapes, self.people)
-        deviations = position[self.group_size :].reshape(shape.shape[1], self.people)
-        return place(deviations, mean, loading, self.approximation).link
 
     def _named(self, shape: Floats, shared: Floats) -> Draws:
         names = self.model.parameters

@@ -7,12 +7,15 @@ that does not, and then each person's deviations (effects.py). Constants are lef
 import math
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
+from trialtree.analysis.compiling import compiled, inner
+from trialtree.analysis.hierarchical.callback import Pointer, status
 from trialtree.analysis.hierarchical.effects import Approximation, place, pull_back
 from trialtree.analysis.hierarchical.kernels import Integers, digamma, softplus
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Circuit, Workspace, compiled, log_likelihood
+from trialtree.analysis.mpt.likelihood import Circuit, log_likelihood
 
 
 class Shapes(NamedTuple):
@@ -25,23 +28,29 @@ class Shapes(NamedTuple):
     minimum: float
 
 
-@compiled
-def log_density(
+def entry(size: int, position: Pointer, gradient: Pointer, total: Pointer, data: Pointer) -> int:
+    found = numba.carray(gradient, size)
+    total[0] = _log_density(numba.carray(position, size), found, *data[0])
+    return status(total[0], found)
+
+
+@inner
+def _log_density(
     position: Floats,
+    gradient: Floats,
     circuit: Circuit,
     counts: Floats,
-    work: Workspace,
     shapes: Shapes,
     approximation: Approximation,
-) -> tuple[float, Floats]:
-    gradient = np.zeros(len(position))
+) -> float:
+    gradient.fill(0.0)
     size, people = len(shapes.varying), counts.shape[1]
     first_person = 2 * size + len(shapes.fixed)
     shape = alpha_and_beta(position, shapes)
     mean, loading = mean_and_loading(position, shape, shapes, people)
     placed = place(position[first_person:].reshape(size, people), mean, loading, approximation)
     link = placed.link
-    total, by_link = logit_log_likelihood(link, circuit, counts, work)
+    total, by_link = logit_log_likelihood(link, circuit, counts)
     total += placed.log_jacobian
 
     by_shape = np.zeros((2, size))
@@ -77,25 +86,22 @@ def log_density(
     flat = by_deviations.ravel()
     for index in range(len(flat)):
         gradient[first_person + index] = flat[index]
-    return total, gradient
+    return total
 
 
 @compiled
-def logit_log_likelihood(
-    link: Floats, circuit: Circuit, counts: Floats, work: Workspace
-) -> tuple[float, Floats]:
-    theta, complement, gradient = np.empty_like(link), np.empty_like(link), np.empty_like(link)
+def logit_log_likelihood(link: Floats, circuit: Circuit, counts: Floats) -> tuple[float, Floats]:
+    theta, complement = np.empty(link.shape), np.empty(link.shape)
     for k in range(link.shape[0]):
         for i in range(link.shape[1]):
             odds = math.exp(min(link[k, i], 700.0))
             complement[k, i] = 1 / (1 + odds)
             theta[k, i] = odds * complement[k, i]
-    loglik = np.empty(link.shape[1])
-    log_likelihood(circuit, theta, complement, counts, work, loglik, gradient)
+    total, gradient = log_likelihood(circuit, theta, complement, counts)
     for k in range(link.shape[0]):
         for i in range(link.shape[1]):
             gradient[k, i] *= theta[k, i] * complement[k, i]
-    return loglik.sum(), gradient
+    return total, gradient
 
 
 @compiled

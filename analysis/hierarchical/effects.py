@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trialtree.analysis.compiling import compiled, inner
 from trialtree.analysis.hierarchical.kernels import cholesky, invert_lower
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import compiled
 
 
 class Approximation(NamedTuple):
@@ -48,9 +48,9 @@ def approximate(score: Callable[[Floats], Floats], points: Sequence[Floats]) -> 
     values, vectors = np.linalg.eigh((curvature + curvature.T) / 2)
     # Where a few people hold all the curvature and the rest lie where the link is flat, a normal
     # is a poor likeness, and such a parameter samples better nearly non-centred.
-    evenness = np.diag(curvature) ** 2 / (squares + 1e-12)
-    information = (vectors * values.clip(min=0)) @ vectors.T * np.outer(evenness, evenness)
-    pull = evenness[:, None] ** 2 * mean_score + information @ np.mean(points, axis=0)
+    trust = abs(np.diag(curvature)) / np.sqrt(squares + 1e-12)
+    information = (vectors * values.clip(min=0)) @ vectors.T * np.outer(trust, trust)
+    pull = trust[:, None] ** 2 * mean_score + information @ np.mean(points, axis=0)
     return Approximation(information, pull)
 
 
@@ -89,7 +89,7 @@ def place(
     return Placement(link, effects, log_jacobian, root, spread, residual_pull, whitened)
 
 
-@compiled
+@inner
 def pull_back(
     placed: Placement,
     loading: Floats,
@@ -111,16 +111,16 @@ def pull_back(
     by_root = _add(
         np.dot(placed.whitened, placed.effects.T), -effect_precision, np.dot(by_spread.T, loading)
     )
-    inner = np.dot(by_root, root.T)
-    for row in range(len(inner)):
-        inner[row, row] += by_link.shape[1]
+    middle = np.dot(by_root, root.T)
+    for row in range(len(middle)):
+        middle[row, row] += by_link.shape[1]
         for column in range(row):
-            inner[column, row] = inner[row, column]
-    by_spread = _add(np.dot(np.dot(information, spread), inner), -1.0, by_spread)
+            middle[column, row] = middle[row, column]
+    by_spread = _add(np.dot(np.dot(information, spread), middle), -1.0, by_spread)
     return by_deviations, by_mean, np.dot(by_spread, root)
 
 
-@compiled
+@inner
 def _add(scratch: Floats, factor: float, other: Floats) -> Floats:
     """factor * scratch + other, written over `scratch`."""
     for row in range(scratch.shape[0]):

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from trialtree.analysis.hierarchical.effects import Approximation
+from trialtree.analysis.hierarchical.callback import Density
+from trialtree.analysis.hierarchical.effects import Approximation, Placement, place
 from trialtree.analysis.mpt import Model
 from trialtree.analysis.mpt.algebra import Floats
 
@@ -32,9 +33,28 @@ class Family(ABC):
     def group_size(self) -> int:
         """How many coordinates come before the people's."""
 
+    @property
     @abstractmethod
-    def log_density(self, position: Floats) -> tuple[float, Floats]:
-        """And its gradient. One thread at a time may call it."""
+    def log_density(self) -> Density: ...
+
+    @abstractmethod
+    def mean_and_loading(self, group: Floats) -> tuple[Floats, Floats]:
+        """Of the people's link values, at the group's coordinates."""
+
+    def place(self, position: Floats) -> Placement:
+        mean, loading = self.mean_and_loading(position[: self.group_size])
+        deviations = position[self.group_size :].reshape(loading.shape[1], self.people)
+        return place(deviations, mean, loading, self.approximation)
+
+    def translate(self, position: Floats, source: Self) -> Floats:
+        """In these coordinates, the point that is at `position` in those of `source`."""
+        group = self.translate_group(position[: self.group_size], source)
+        centre = self.place(np.pad(group, (0, len(position) - len(group))))
+        deviations = np.linalg.lstsq(centre.spread, source.place(position).link - centre.link)[0]
+        return np.concatenate([group, deviations.ravel()])
+
+    def translate_group(self, group: Floats, source: Self) -> Floats:
+        return group
 
     @abstractmethod
     def start(self, rng: np.random.Generator) -> Floats:

@@ -9,41 +9,44 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from trialtree.analysis.compiling import compiled, inner
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import compiled
 
 Integers = NDArray[np.int64]
 
 _KNOTS_PER_UNIT, _LAST_KNOT = 128, 8
-_NORMAL_TABLE = np.array(
-    [
-        (math.erfc(x / math.sqrt(2)) / 2, math.exp(-x * x / 2) / math.sqrt(2 * math.pi))
-        for x in np.arange(_LAST_KNOT * _KNOTS_PER_UNIT + 1) / _KNOTS_PER_UNIT
-    ]
-)
+_KNOTS = np.arange(_LAST_KNOT * _KNOTS_PER_UNIT + 1) / _KNOTS_PER_UNIT
+_TAILS = np.array([math.erfc(x / math.sqrt(2)) / 2 for x in _KNOTS])
+_HEIGHTS = np.exp(-_KNOTS * _KNOTS / 2) / math.sqrt(2 * math.pi)
 
 
 @compiled
-def normal_tail(x: float) -> tuple[float, float]:
-    """Phi(-x) and phi(x) for x >= 0, to a relative error below 1e-7.
+def normal_tails(x: Floats, tail: Floats, height: Floats) -> None:
+    """Fills in Phi(-|x|) and phi(x), to a relative error below 1e-7.
 
-    A Taylor series about the nearest tabulated point takes a quarter of the time of erfc and exp.
+    A Taylor series about the nearest tabulated point runs on the vector units, unlike erfc and exp.
     """
-    if not x < _LAST_KNOT:
-        # The floor keeps the log-likelihood finite wherever a wild first step lands.
-        tail = math.erfc(x / math.sqrt(2)) / 2 + 1e-30
-        return tail, math.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-    index = np.uint32(x * _KNOTS_PER_UNIT + 0.5)
-    knot = float(index) / _KNOTS_PER_UNIT
-    step, square = x - knot, knot * knot
-    first, second, third = -knot, (square - 1) * 0.5, knot * (3 - square) * (1 / 6)
-    area = step * (1 + step * (first * 0.5 + step * (second * (1 / 3) + step * third * 0.25)))
-    height = 1 + step * (first + step * (second + step * third))
-    density = _NORMAL_TABLE[index, 1]
-    return _NORMAL_TABLE[index, 0] - density * area, density * height
+    far = False
+    for i in range(len(x)):
+        near = abs(x[i]) < _LAST_KNOT
+        far |= not near
+        distance = abs(x[i]) if near else 0.0
+        index = np.uint32(np.int32(distance * _KNOTS_PER_UNIT + 0.5))
+        knot = np.int32(index) / _KNOTS_PER_UNIT
+        step, square = distance - knot, knot * knot
+        first, second, third = -knot, (square - 1) * 0.5, knot * (3 - square) * (1 / 6)
+        area = step * (1 + step * (first * 0.5 + step * (second * (1 / 3) + step * third * 0.25)))
+        density = _HEIGHTS[index]
+        tail[i] = _TAILS[index] - density * area
+        height[i] = density * (1 + step * (first + step * (second + step * third)))
+    for i in range(len(x) if far else 0):
+        if not abs(x[i]) < _LAST_KNOT:
+            # The floor keeps the log-likelihood finite wherever a wild first step lands.
+            tail[i] = math.erfc(abs(x[i]) / math.sqrt(2)) / 2 + 1e-30
+            height[i] = math.exp(-x[i] * x[i] / 2) / math.sqrt(2 * math.pi)
 
 
-@compiled
+@inner
 def cholesky(matrix: Floats) -> Floats:
     size = len(matrix)
     lower = np.zeros((size, size))
@@ -56,7 +59,7 @@ def cholesky(matrix: Floats) -> Floats:
     return lower
 
 
-@compiled
+@inner
 def invert_lower(lower: Floats) -> Floats:
     size = len(lower)
     inverse = np.zeros((size, size))
@@ -95,6 +98,6 @@ def digamma(x: float) -> float:
     return result + math.log(x) - 0.5 / x - y * (1 / 12 - y * (1 / 120 - y * (1 / 252 - y / 240)))
 
 
-@compiled
+@inner
 def softplus(x: float) -> float:
     return max(x, 0.0) + math.log1p(math.exp(-abs(x)))

@@ -9,7 +9,7 @@ draws it is Chen's (1994) importance-weighted estimate. Beyond that, path sampli
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from trialtree.analysis.hierarchical.sampling import (
     rhat_and_ess,
     running_chains,
 )
-from trialtree.analysis.hierarchical.trait_density import Coefficients
+from trialtree.analysis.hierarchical.trait import LatentTrait
+from trialtree.analysis.hierarchical.trait_density import Coefficients, Held
 from trialtree.analysis.mpt.algebra import Floats
 
 _DRAWS = 1000
@@ -72,9 +73,9 @@ class Ordinates:
         nodes, weights = np.polynomial.legendre.leggauss(_NODES)
         values, weights = (nodes + 1) * end / 2, weights * end / 2
         sources = [self.chains[node % len(self.chains)] for node in range(_NODES)]
-        families = [replace(family) for family, _ in sources]
+        families = [cast(LatentTrait, family) for family, _ in sources]
         starts = [
-            Start(_held(family, index, value), _with(chain[-1], index, 0.5))
+            Start(family.holding(Held(index, value)), _with(chain[-1], index, 0.5))
             for family, value, (_, chain) in zip(families, values, sources, strict=True)
         ]
         settings = self.posterior.convergence.settings
@@ -156,14 +157,3 @@ def _with(position: Floats, index: int, value: float) -> Floats:
     changed = position.astype(np.float64)
     changed[index] = value
     return changed
-
-
-def _held(family: Family, index: int, value: float) -> Callable[[Floats], tuple[float, Floats]]:
-    """The density given this coefficient. Its place is filled by an idle standard normal."""
-
-    def log_density(position: Floats) -> tuple[float, Floats]:
-        total, gradient = family.log_density(_with(position, index, value))
-        gradient[index] = -position[index]
-        return total - position[index] ** 2 / 2, gradient
-
-    return log_density

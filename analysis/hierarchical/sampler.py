@@ -1,25 +1,31 @@
 """One chain of nutpie's NUTS that can be asked for more draws. Only this module knows nutpie."""
 
+import ctypes
 import threading
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trialtree.analysis.errors import InputError
+from trialtree.analysis.hierarchical.callback import Density, Pointer
 from trialtree.analysis.mpt.algebra import Floats
 
 with warnings.catch_warnings():
     # nutpie imports ArviZ, which announces its next version once a day.
     warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing", FutureWarning)
     import nutpie
-    from nutpie.compiled_pyfunc import from_pyfunc
+    from nutpie.compile_pymc import CompiledPyMCModel
 
 Position = NDArray[np.float32]
 MOST_POSITIONS = 500
 """Whole positions are thinned to this many a chain, so a finished fit stays small."""
+_DOUBLES = ctypes.POINTER(ctypes.c_double)
+_AFTER_DRAW = ctypes.CFUNCTYPE(
+    ctypes.c_int64, ctypes.c_uint64, ctypes.c_uint64, _DOUBLES, _DOUBLES, ctypes.c_void_p
+)
 
 
 class Chain:
@@ -30,7 +36,7 @@ class Chain:
 
     def __init__(
         self,
-        log_density: Callable[[Floats], tuple[float, Floats]],
+        log_density: Density,
         start: Floats,
         *,
         group_size: int,
@@ -54,14 +60,23 @@ class Chain:
         self._changed = threading.Condition()
         if not np.isfinite(log_density(start)[0]):
             raise InputError("The model gives these data no probability, whatever its parameters.")
-        model = from_pyfunc(
-            len(start),
-            lambda: log_density,
-            lambda *seeds: self._record,
-            [np.dtype(np.float64)],
-            [(1,)],
-            ["unused"],
-            make_initial_point_fn=lambda seed: start,
+        # The class is nutpie's one way in for C functions. It needs nothing of PyMC.
+        hook = _AFTER_DRAW(self._record)
+        model = CompiledPyMCModel(
+            dims={},
+            compiled_logp_func=log_density.function,
+            compiled_expand_func=SimpleNamespace(address=ctypes.cast(hook, ctypes.c_void_p).value),
+            initial_point_func=lambda seed: start,
+            shared_data={},
+            user_data=log_density.data,
+            n_expanded=1,
+            shape_info=(["unused"], None, [(1,)]),
+            # nutpie only keeps these two alive, for as long as it may call them.
+            logp_func=log_density,
+            expand_func=hook,
+            _n_dim=len(start),
+            _shapes={"unused": (1,)},
+            _coords={},
         )
         self._sampler = nutpie.sample(
             model,
@@ -103,7 +118,7 @@ class Chain:
         diverging = statistics.column("diverging").to_numpy()
         self.diverging = diverging[self._warmup : self.steps_done]
 
-    def _record(self, position: Floats) -> dict[str, Floats]:
+    def _record(self, size: int, _: int, position: Pointer, *unused: Pointer) -> int:
         with self._changed:
             # nutpie stores a draw's statistics after this call returns. So the chain counts as
             # done only when it comes back with one draw more than was asked for.
@@ -114,8 +129,8 @@ class Chain:
             if not self._stopped:
                 self.steps_done += 1
                 if self.steps_done > self._warmup:
-                    self._keep(position)
-        return {"unused": position[:1]}
+                    self._keep(np.ctypeslib.as_array(position, (size,)))
+        return 0
 
     def _keep(self, position: Floats) -> None:
         if len(self.group_draws) % self.stride == 0:

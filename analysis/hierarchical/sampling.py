@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from trialtree.analysis.errors import InputError
+from trialtree.analysis.hierarchical.callback import Density
 from trialtree.analysis.hierarchical.family import Draws, Family, stack_chains
 from trialtree.analysis.mpt.algebra import Floats
 from trialtree.analysis.results import Progress
@@ -156,7 +157,7 @@ class Posterior:
 
 
 class Start(NamedTuple):
-    log_density: Callable[[Floats], tuple[float, Floats]]
+    log_density: Density
     position: Floats
 
 
@@ -177,21 +178,18 @@ def sample(family: Family, settings: Sampling, seed: int, progress: Progress | N
             planned = _PILOTS * pilot_steps + settings.warmup + draws
             progress(steps + settings.chains * pilots_done * pilot_steps, settings.chains * planned)
 
-    def starts() -> list[Start]:
-        return [Start(one.log_density, one.start(rng)) for one in families]
-
     # Each chain finds its own coordinates, so chains share nothing that could fool R-hat.
-    families = [replace(family) for _ in range(settings.chains)]
+    families = [family] * settings.chains
+    starts = [Start(family.log_density, family.start(rng)) for _ in families]
     while pilots_done < _PILOTS:
-        with running_chains(starts(), _PILOT, rng, max_depth=_PILOT_DEPTH) as chains:
+        with running_chains(starts, _PILOT, rng, max_depth=_PILOT_DEPTH) as chains:
             advance(chains, _PILOT.max_draws, report)
-        with threadpool_limits(1):
-            families = [
-                one.adapted([position.astype(np.float64) for position in chain.positions[1::2]])
-                for one, chain in zip(families, chains, strict=True)
-            ]
+            for index, (old, chain) in enumerate(zip(families, chains, strict=True)):
+                visited = [position.astype(np.float64) for position in chain.positions[1::2]]
+                new = families[index] = old.adapted(visited)
+                starts[index] = Start(new.log_density, new.translate(visited[-1], old))
         pilots_done += 1
-    with running_chains(starts(), settings, rng, group_size=family.group_size) as chains:
+    with running_chains(starts, settings, rng, group_size=family.group_size) as chains:
         while True:
             advance(chains, draws, report)
             group_draws = stack_chains(

@@ -10,14 +10,20 @@ from scipy.special import ndtr
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.hierarchical import trait_density as density
-from trialtree.analysis.hierarchical.effects import approximate, no_approximation, place
+from trialtree.analysis.hierarchical.callback import Density
+from trialtree.analysis.hierarchical.effects import approximate, no_approximation
 from trialtree.analysis.hierarchical.family import Draws, Family
 from trialtree.analysis.hierarchical.names import varying_parameters
 from trialtree.analysis.hierarchical.predictors import Covariate, Term
 from trialtree.analysis.hierarchical.priors import TraitPriors
+from trialtree.analysis.hierarchical.trait_coordinates import (
+    Rows,
+    lay_out,
+    to_coordinates,
+    to_values,
+)
 from trialtree.analysis.mpt import Model
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Workspace, new_workspace
 
 
 @dataclass(frozen=True)
@@ -44,16 +50,29 @@ class LatentTrait(Family):
         correlations = size * (size - 1) // 2 if self.covariance.correlated else 0
         return self._first_sd + size + correlations
 
-    def log_density(self, position: Floats) -> tuple[float, Floats]:
-        return density.log_density(
-            position,
-            self.model.circuit,
-            self.counts,
-            self._work,
-            self.coefficients,
-            self.covariance,
-            self.approximation,
+    @cached_property
+    def log_density(self) -> Density:
+        return self.holding(density.NOTHING_HELD)
+
+    def holding(self, held: density.Held) -> Density:
+        model = self.model.circuit, self.counts, self.coefficients, self.covariance
+        return Density(density.entry, (*model, self._rows, self.approximation, held))
+
+    def mean_and_loading(self, group: Floats) -> tuple[Floats, Floats]:
+        matrix, loading = density.matrix_and_loading(
+            *self._values(group), self.coefficients, self.covariance, len(self.model.parameters)
         )
+        return matrix @ self.coefficients.design, loading
+
+    def translate_group(self, group: Floats, source: Self) -> Floats:
+        """The parameters may have changed their order, so the Cholesky factor is found anew."""
+        coefficients = source._values(group)[0]
+        loading = source.mean_and_loading(group)[1][self.covariance.parameter]
+        factor = np.linalg.qr(loading.T).R.T
+        factor *= np.sign(np.diag(factor))
+        free = (factor / np.diag(factor)[:, None])[np.tril_indices(len(factor), -1)]
+        values = np.concatenate([coefficients, np.linalg.norm(factor, axis=1), free])
+        return to_coordinates(values[: self.group_size], self._rows)
 
     def start(self, rng: np.random.Generator) -> Floats:
         size, first_sd = len(self.covariance.parameter), self._first_sd
@@ -61,14 +80,14 @@ class LatentTrait(Family):
         position[:first_sd] *= self.coefficients.prior_scale.clip(max=1)
         position[len(self.model.parameters) : self.group_size] *= 0.3
         position[:first_sd] += self.coefficients.prior_mean
+        position[first_sd : first_sd + size] += 0.7
         return position
 
     def adapted(self, positions: list[Floats]) -> Self:
         def score(link: Floats) -> Floats:
-            circuit = self.model.circuit
-            return density.probit_log_likelihood(link, circuit, self.counts, self._work)[1]
+            return density.probit_log_likelihood(link, self.model.circuit, self.counts)[1]
 
-        links = [self._link(position) for position in positions]
+        links = [self.place(position).link for position in positions]
         approximation = approximate(score, links)
         # The Cholesky factor regresses each effect on those before it. That samples best with
         # the effects that the data determine well in front.
@@ -81,15 +100,13 @@ class LatentTrait(Family):
         return replace(self, approximation=approximation, covariance=covariance)
 
     def group_draws(self, positions: Floats) -> Draws:
-        parts = [
-            density.sd_and_correlation_factor(position[self._first_sd :], self.covariance)
-            for position in positions
-        ]
-        sd, factor = (np.array(part) for part in zip(*parts, strict=True))
-        return self._named(positions[:, : self._first_sd], sd, factor @ factor.mT)
+        parts = zip(*map(self._values, positions), strict=True)
+        coefficients, sd, factor = (np.array(part) for part in parts)
+        factor *= np.copysign(1, sd)[:, :, None]
+        return self._named(coefficients, abs(sd), factor @ factor.mT)
 
     def theta(self, position: Floats) -> Floats:
-        return ndtr(self._link(position).T)
+        return ndtr(self.place(position).link.T)
 
     def prior(self, count: int, rng: np.random.Generator) -> tuple[Draws, Floats]:
         """Drawn as TreeBUGS states the prior, and not in the integrated form that is sampled."""
@@ -116,20 +133,19 @@ class LatentTrait(Family):
         return self._named(coefficients, sd, factor @ factor.mT), ndtr(link.mT)
 
     @cached_property
-    def _work(self) -> Workspace:
-        return new_workspace(self.model.circuit, self.people)
+    def _rows(self) -> Rows:
+        varying, _, df, correlated = self.covariance
+        information = np.diag(self.approximation.information)
+        return lay_out(varying, self._first_sd, correlated, df, information, self.people)
 
     @property
     def _first_sd(self) -> int:
         return len(self.coefficients.parameter)
 
-    def _link(self, position: Floats) -> Floats:
-        sd, factor = density.sd_and_correlation_factor(position[self._first_sd :], self.covariance)
-        mean, loading = density.mean_and_loading(
-            position, sd, factor, self.coefficients, self.covariance, len(self.model.parameters)
-        )
-        deviations = position[self.group_size :].reshape(len(sd), self.people)
-        return place(deviations, mean, loading, self.approximation).link
+    def _values(self, group: Floats) -> tuple[Floats, Floats, Floats]:
+        """The coefficients, the signed SDs and the correlations' Cholesky factor."""
+        coefficients, rest = np.split(to_values(group, self._rows)[0], [self._first_sd])
+        return coefficients, *density.sd_and_correlation_factor(rest, self.covariance)
 
     def _named(self, coefficients: Floats, sd: Floats, correlation: Floats) -> Draws:
         names, varying = self.model.parameters, varying_parameters(self.model)
@@ -199,4 +215,4 @@ def _covariance(model: Model, priors: TraitPriors) -> density.Covariance:
             f"Prior 'df': {len(varying)} parameters vary, so it must be at least {len(varying)}."
         )
     xi_max = priors.by_parameter("xi_max", model)[varying]
-    return density.Covariance(varying, xi_max, float(df), priors.correlated)
+    return density.Covariance(varying, xi_max, float(df), int(priors.correlated))

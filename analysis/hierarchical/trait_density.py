@@ -1,24 +1,30 @@
 """The latent-trait model's log posterior density and its gradient, compiled.
 
-A position holds the regression coefficients, the person SDs, the correlations and then each
-person's deviations (effects.py). Constants are left out.
+A position holds the group's coordinates (trait_coordinates.py) and then each person's deviations
+(effects.py). Constants are left out.
 """
 
 import math
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
+from trialtree.analysis.compiling import compiled, inner
+from trialtree.analysis.hierarchical.callback import Pointer, status
 from trialtree.analysis.hierarchical.effects import Approximation, place, pull_back
 from trialtree.analysis.hierarchical.kernels import (
     Integers,
     invert_lower,
     log_gamma_cdf,
-    normal_tail,
-    softplus,
+    normal_tails,
 )
+from trialtree.analysis.hierarchical.trait_coordinates import Rows, carry_back, to_values
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Circuit, Workspace, compiled, log_likelihood
+from trialtree.analysis.mpt.likelihood import Circuit, log_likelihood
+
+_BLOCK = 192
+"""So many people's arrays fit in the processor's cache."""
 
 
 class Coefficients(NamedTuple):
@@ -40,76 +46,118 @@ class Covariance(NamedTuple):
     parameter: Integers
     xi_max: Floats
     df: float
-    correlated: bool
+    correlated: int
+    """1 or 0."""
+
+
+class Held(NamedTuple):
+    """A slope that is given. An idle standard normal fills its place in the position."""
+
+    place: int
+    value: float
+
+
+NOTHING_HELD = Held(-1, 0.0)
+
+
+def entry(size: int, position: Pointer, gradient: Pointer, total: Pointer, data: Pointer) -> int:
+    found = numba.carray(gradient, size)
+    total[0] = _log_density(numba.carray(position, size), found, *data[0])
+    return status(total[0], found)
+
+
+@inner
+def _log_density(
+    position: Floats,
+    gradient: Floats,
+    circuit: Circuit,
+    counts: Floats,
+    coefficients: Coefficients,
+    covariance: Covariance,
+    rows: Rows,
+    approximation: Approximation,
+    held: Held,
+) -> float:
+    first_sd, size, people = len(coefficients.parameter), len(rows.sd), counts.shape[1]
+    first_person = len(position) - size * people
+    values, total = to_values(position[:first_person], rows)
+    if held.place >= 0:
+        values[held.place] = held.value
+    sd, factor = sd_and_correlation_factor(values[first_sd:], covariance)
+    matrix, loading = matrix_and_loading(
+        values, sd, factor, coefficients, covariance, circuit.parameters
+    )
+    deviations = position[first_person:].reshape(size, people)
+    by_deviations = gradient[first_person:].reshape(size, people)
+    by_loading = np.zeros(loading.shape)
+    gradient[:first_person].fill(0.0)
+
+    blocks = (people + _BLOCK - 1) // _BLOCK
+    for block in range(blocks):
+        span = block * people // blocks, (block + 1) * people // blocks
+        design = _columns(coefficients.design, span)
+        near = Approximation(approximation.information, _columns(approximation.pull, span))
+        placed = place(_columns(deviations, span), np.dot(matrix, design), loading, near)
+        loglik, by_link = probit_log_likelihood(placed.link, circuit, _columns(counts, span))
+        effects = placed.effects.reshape(placed.effects.size)
+        total += loglik + placed.log_jacobian - np.dot(effects, effects) / 2
+        by_these, by_mean, by_their_loading = pull_back(placed, loading, near, by_link, 1.0)
+        for row in range(size):
+            into = by_deviations[row][span[0] :]
+            for i in range(span[1] - span[0]):
+                into[i] = by_these[row, i]
+            for k in range(len(loading)):
+                by_loading[k, row] += by_their_loading[k, row]
+        by_matrix = np.dot(by_mean, design.T)
+        for index in range(first_sd):
+            gradient[index] += by_matrix[coefficients.parameter[index], coefficients.column[index]]
+
+    total += _coefficient_prior(values, coefficients, gradient)
+    total += _covariance_prior(sd, factor, by_loading, covariance, gradient[first_sd:first_person])
+    carry_back(position, rows, gradient)
+    if held.place >= 0:
+        gradient[held.place] = -position[held.place]
+        total -= position[held.place] * position[held.place] / 2
+    return total
+
+
+@inner
+def _columns(whole: Floats, span: tuple[int, int]) -> Floats:
+    if span[1] - span[0] == whole.shape[1]:
+        return whole
+    part = np.empty((len(whole), span[1] - span[0]))
+    for row in range(len(whole)):
+        source = whole[row][span[0] :]
+        for i in range(part.shape[1]):
+            part[row, i] = source[i]
+    return part
 
 
 @compiled
-def log_density(
-    position: Floats,
-    circuit: Circuit,
-    counts: Floats,
-    work: Workspace,
-    coefficients: Coefficients,
-    covariance: Covariance,
-    approximation: Approximation,
-) -> tuple[float, Floats]:
-    gradient = np.zeros(len(position))
-    first_sd, varying = len(coefficients.parameter), len(covariance.parameter)
-    first_person = len(position) - varying * counts.shape[1]
-    sd, factor = sd_and_correlation_factor(position[first_sd:first_person], covariance)
-    mean, loading = mean_and_loading(
-        position, sd, factor, coefficients, covariance, circuit.parameters
-    )
-    deviations = position[first_person:].reshape(varying, counts.shape[1])
-    placed = place(deviations, mean, loading, approximation)
-
-    total, by_link = probit_log_likelihood(placed.link, circuit, counts, work)
-    effects = placed.effects.ravel()
-    total += placed.log_jacobian - np.dot(effects, effects) / 2
-    by_deviations, by_mean, by_loading = pull_back(placed, loading, approximation, by_link, 1.0)
-
-    flat, by_people = by_deviations.ravel(), gradient[first_person:]
-    for index in range(len(flat)):
-        by_people[index] = flat[index]
-    by_matrix = np.dot(by_mean, coefficients.design.T)
-    for index in range(first_sd):
-        gradient[index] = by_matrix[coefficients.parameter[index], coefficients.column[index]]
-    total += _coefficient_prior(position, coefficients, gradient)
-    total += _covariance_prior(sd, factor, by_loading, covariance, gradient[first_sd:first_person])
+def probit_log_likelihood(link: Floats, circuit: Circuit, counts: Floats) -> tuple[float, Floats]:
+    theta, complement, slope = np.empty(link.shape), np.empty(link.shape), np.empty(link.shape)
+    normal_tails(link.reshape(link.size), theta.reshape(link.size), slope.reshape(link.size))
+    for k in range(link.shape[0]):
+        for i in range(link.shape[1]):
+            tail, above = theta[k, i], link[k, i] > 0
+            theta[k, i] = 1 - tail if above else tail
+            complement[k, i] = tail if above else 1 - tail
+    total, gradient = log_likelihood(circuit, theta, complement, counts)
+    for k in range(link.shape[0]):
+        for i in range(link.shape[1]):
+            gradient[k, i] *= slope[k, i]
     return total, gradient
 
 
 @compiled
-def probit_log_likelihood(
-    link: Floats, circuit: Circuit, counts: Floats, work: Workspace
-) -> tuple[float, Floats]:
-    theta, complement = np.empty_like(link), np.empty_like(link)
-    slope, gradient = np.empty_like(link), np.empty_like(link)
-    for k in range(link.shape[0]):
-        for i in range(link.shape[1]):
-            tail, slope[k, i] = normal_tail(abs(link[k, i]))
-            # Arithmetic, because the processor cannot predict a branch on the sign.
-            above = (link[k, i] > 0) * (1 - 2 * tail)
-            theta[k, i] = tail + above
-            complement[k, i] = tail + ((1 - 2 * tail) - above)
-    loglik = np.empty(link.shape[1])
-    log_likelihood(circuit, theta, complement, counts, work, loglik, gradient)
-    for k in range(link.shape[0]):
-        for i in range(link.shape[1]):
-            gradient[k, i] *= slope[k, i]
-    return loglik.sum(), gradient
-
-
-@compiled
 def sd_and_correlation_factor(values: Floats, covariance: Covariance) -> tuple[Floats, Floats]:
-    """Row j of the correlations' Cholesky factor is (j free values, 1), made of length 1."""
+    """The SDs keep their signs. Row j of the factor is (j free values, 1), made of length 1."""
     size = len(covariance.parameter)
-    sd, factor = np.empty(size), np.zeros((size, size))
+    sd, factor = values[:size].copy(), np.zeros((size, size))
     index = size
     for row in range(size):
-        sd[row] = softplus(values[row])  # logarithmic near 0, linear in the long upper tail
         factor[row, row] = square = 1.0
-        for column in range(row if covariance.correlated else 0):
+        for column in range(row * covariance.correlated):
             factor[row, column] = values[index]
             square += values[index] * values[index]
             index += 1
@@ -119,8 +167,8 @@ def sd_and_correlation_factor(values: Floats, covariance: Covariance) -> tuple[F
 
 
 @compiled
-def mean_and_loading(
-    position: Floats,
+def matrix_and_loading(
+    values: Floats,
     sd: Floats,
     factor: Floats,
     coefficients: Coefficients,
@@ -129,21 +177,21 @@ def mean_and_loading(
 ) -> tuple[Floats, Floats]:
     matrix = np.zeros((parameters, len(coefficients.design)))
     for index in range(len(coefficients.parameter)):
-        matrix[coefficients.parameter[index], coefficients.column[index]] = position[index]
+        matrix[coefficients.parameter[index], coefficients.column[index]] = values[index]
     loading = np.zeros((parameters, len(sd)))
     for row in range(len(sd)):
         for column in range(row + 1):
             loading[covariance.parameter[row], column] = sd[row] * factor[row, column]
-    return np.dot(matrix, coefficients.design), loading
+    return matrix, loading
 
 
-@compiled
-def _coefficient_prior(position: Floats, coefficients: Coefficients, gradient: Floats) -> float:
+@inner
+def _coefficient_prior(values: Floats, coefficients: Coefficients, gradient: Floats) -> float:
     """A normal whose precision is Gamma(1/2, scale^2 / 2) integrates to a multivariate Cauchy."""
     count = len(coefficients.parameter)
     standard, members, squares = np.zeros(count), np.zeros(count), np.zeros(count)
     for index in range(count):
-        distance = position[index] - coefficients.prior_mean[index]
+        distance = values[index] - coefficients.prior_mean[index]
         standard[index] = distance / coefficients.prior_scale[index]
         if coefficients.block[index] >= 0:
             members[coefficients.block[index]] += 1
@@ -160,7 +208,7 @@ def _coefficient_prior(position: Floats, coefficients: Coefficients, gradient: F
     return total
 
 
-@compiled
+@inner
 def _covariance_prior(
     sd: Floats, factor: Floats, by_loading: Floats, covariance: Covariance, gradient: Floats
 ) -> float:
@@ -178,14 +226,11 @@ def _covariance_prior(
     for k in range(size):
         r, reach = inverse_correlation[k, k], covariance.xi_max[k] / sd[k]
         log_cdf, elasticity = log_gamma_cdf(shape, r * reach * reach / 2)
-        logistic = -math.expm1(-sd[k])  # the slope of softplus
         total += log_cdf - shape * math.log(r) - covariance.df * math.log(factor[k, k])
-        total += math.log(logistic)
-        by_sd = -2 * elasticity / sd[k]
+        gradient[k] = -2 * elasticity / sd[k] if elasticity else 0.0
         for j in range(size):
-            by_sd += by_loading[covariance.parameter[k], j] * factor[k, j]
+            gradient[k] += by_loading[covariance.parameter[k], j] * factor[k, j]
             by_inverse[j, k] = 2 * inverse[j, k] * (elasticity - shape) / r
-        gradient[k] = by_sd * logistic + 1 - logistic
     if not covariance.correlated:
         return total
     by_factor = np.dot(np.dot(inverse.T, by_inverse), inverse.T)

@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trialtree.analysis.compiling import compiled, inner, kernel
 from trialtree.analysis.mpt.algebra import Floats
 from trialtree.analysis.mpt.likelihood import (
     Circuit,
     Workspace,
     backward,
-    compiled,
     forward,
-    inner,
-    kernel,
     new_workspace,
 )
 

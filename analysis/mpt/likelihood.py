@@ -6,36 +6,20 @@ multiplications, which reverse-mode differentiation walks back. Nothing divides 
 the innermost loops run on the processor's vector units.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from trialtree.analysis.compiling import compiled, inner, kernel
 from trialtree.analysis.mpt.algebra import Floats, Sum
 
 Indices = NDArray[np.uint32]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _SMALLEST_PROBABILITY = 1e-140
-
-
-def compiled(function: _Function, **more: bool) -> _Function:
-    options = {"nogil": True, "cache": True, "error_model": "numpy", **more}
-    return cast(_Function, numba.njit(**options, fastmath={"contract"})(function))
-
-
-def inner(function: _Function, **more: bool) -> _Function:
-    """For what Python never calls: unpacking its arguments would take long to compile."""
-    return compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **more)
-
-
-def kernel(function: _Function) -> _Function:
-    """An inner function that allocates nothing, and so need not count references to arrays.
-
-    Counting those of every array in a tuple, at every call, took 40% of a fit's time.
-    """
-    return inner(function, _nrt=False)
+_ROOT_HALF_BITS = np.float64(math.sqrt(0.5)).view(np.int64)
+_LOG_SERIES = tuple(2 / power for power in range(21, 1, -2))
 
 
 class Circuit(NamedTuple):
@@ -83,7 +67,7 @@ def build_circuit(branches: Sequence[Sum], parameters: Sequence[str]) -> Circuit
     return Circuit(prefix, factors, rows, categories, branch_weight, len(parameters), len(branches))
 
 
-@compiled
+@inner
 def new_workspace(circuit: Circuit, columns: int) -> Workspace:
     rows = 2 * circuit.parameters + 1 + len(circuit.prefix)
     return Workspace(
@@ -96,26 +80,25 @@ def new_workspace(circuit: Circuit, columns: int) -> Workspace:
 
 @compiled
 def log_likelihood(
-    circuit: Circuit,
-    theta: Floats,
-    complement: Floats,
-    counts: Floats,
-    work: Workspace,
-    loglik: Floats,
-    gradient: Floats,
-) -> None:
-    """Each column's sum of count * log(probability), and its gradient by theta.
+    circuit: Circuit, theta: Floats, complement: Floats, counts: Floats
+) -> tuple[float, Floats]:
+    """The sum of count * log(probability) over all columns, and its gradient by theta.
 
-    theta, complement and gradient are parameters x columns, counts is categories x columns, and
-    loglik has one entry a column: all float64 and C-contiguous. Nothing is allocated.
+    theta and complement are parameters x columns, and counts is categories x columns: all float64
+    and C-contiguous.
     """
+    size, columns = theta.shape
+    work, loglik = new_workspace(circuit, columns), np.empty(columns)
     forward(circuit, theta, complement, work)
     sum_logs(counts, work, loglik)
     backward(circuit, counts, work)
-    adjoint, size = work.adjoint, circuit.parameters
+    adjoint, gradient, total = work.adjoint, np.empty((size, columns)), 0.0
     for k in range(size):
-        for i in range(len(loglik)):
+        for i in range(columns):
             gradient[k, i] = adjoint[k, i] - adjoint[size + k, i]
+    for i in range(columns):
+        total += loglik[i]
+    return total, gradient
 
 
 @kernel
@@ -149,8 +132,21 @@ def sum_logs(counts: Floats, work: Workspace, loglik: Floats) -> None:
     loglik.fill(0.0)
     for category in range(len(probability)):
         for i in range(len(loglik)):
-            if counts[category, i] > 0:
-                loglik[i] += counts[category, i] * np.log(probability[category, i])
+            term = counts[category, i] * log_probability(probability[category, i])
+            loglik[i] += term if counts[category, i] > 0 else 0.0
+
+
+@compiled
+def log_probability(p: float) -> float:
+    """The natural logarithm, by DLMF 4.6.4. A loop over `math.log` cannot use the vector units."""
+    bits = np.float64(p).view(np.int64)
+    exponent = (bits - _ROOT_HALF_BITS) >> 52
+    excess = np.int64(bits - (exponent << 52)).view(np.float64) - 1
+    ratio, series = excess / (2 + excess), 0.0
+    for coefficient in _LOG_SERIES:
+        series = (series + coefficient) * (ratio * ratio)
+    result = np.int32(exponent) * math.log(2) + (excess - ratio * (excess - series))
+    return result if p > 0 else -math.inf if p == 0 else math.nan
 
 
 @kernel

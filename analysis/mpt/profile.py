@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trialtree.analysis.compiling import compiled, kernel
 from trialtree.analysis.mpt.algebra import Floats
-from trialtree.analysis.mpt.likelihood import Circuit, compiled, kernel
+from trialtree.analysis.mpt.likelihood import Circuit
 from trialtree.analysis.mpt.solver import (
     Search,
     expectation_maximisation,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from trialtree.analysis.compiling import compiled, inner, kernel
 from trialtree.analysis.mpt.algebra import Floats
 from trialtree.analysis.mpt.derivatives import (
     Point,
@@ -21,10 +22,7 @@ from trialtree.analysis.mpt.likelihood import (
     Circuit,
     Workspace,
     backward,
-    compiled,
     forward,
-    inner,
-    kernel,
     new_workspace,
     sum_logs,
 )

@@ -1,5 +1,7 @@
 """The compiled densities, against finite differences and against scipy."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,9 @@ from trialtree.analysis.hierarchical.participants import gather
 from trialtree.analysis.hierarchical.predictors import build_terms, parse_predictions
 from trialtree.analysis.hierarchical.priors import BetaPriors, TraitPriors
 from trialtree.analysis.hierarchical.trait import LatentTrait
+from trialtree.analysis.hierarchical.trait_density import Held
 from trialtree.analysis.mpt import parse_model
+from trialtree.analysis.mpt.likelihood import log_probability
 
 MODEL = parse_model(
     """7
@@ -31,12 +35,12 @@ def people_of(model, count=7):
     rng = np.random.default_rng(5)
     table = pd.DataFrame(rng.integers(0, 9, (count, 6)), columns=model.categories)
     table = table.assign(x=rng.normal(size=count), y=rng.normal(size=count))
-    return gather(model, table.assign(site=list("uvwuvwu")[:count]))
+    return gather(model, table.assign(site=np.resize(list("uvw"), count)))
 
 
-def trait(restrictions=(), predict=(), **priors):
+def trait(restrictions=(), predict=(), count=7, **priors):
     model = MODEL.restrict(*restrictions)
-    people = people_of(model)
+    people = people_of(model, count)
     terms = build_terms(model, parse_predictions(model, predict), people)
     return LatentTrait.of(model, people.counts, terms, TraitPriors(**priors))
 
@@ -56,6 +60,7 @@ def beta(restrictions=(), **priors):
         lambda: trait(["d=FE"], ["* ~ x + y", "g ~ site"], factor_scale=0.5),
         lambda: trait(["d<D"], ["g ~ x + random(site)"], slope="normal", slope_scale=0.7),
         lambda: trait(ALL_FIXED),
+        lambda: trait(["d=FE", "b=FE"], ["g ~ x"], count=200),  # more than one block of people
         lambda: beta(),
         lambda: beta(["d=FE"], alpha_shape=3, beta_rate={"g": 0.5}, minimum=0),
         lambda: beta(ALL_FIXED),
@@ -89,8 +94,9 @@ def assert_same_up_to_a_constant(family, natural, log_posterior):
     rng = np.random.default_rng(2)
     family = family.adapted([family.start(rng) for _ in range(3)])
     gaps = []
-    for _ in range(4):
+    for sign in (1, 1, -1, -1):
         position = family.start(rng)
+        position[3] *= sign  # in the latent-trait test, an SD
         expected = log_posterior(natural(family, position))
         expected += log_jacobian(lambda p: natural(family, p), position)
         gaps.append(family.log_density(position)[0] - expected)
@@ -101,9 +107,10 @@ def log_likelihood(family, theta):
     return (family.counts.T * np.log(family.model.probabilities(theta))).sum()
 
 
-def test_trait_density_is_treebugs_model_with_xi_integrated_numerically():
-    family = trait(["d=0.3", "b=0.6"], ["g ~ x"], xi_max=1.5)
-    x = people_of(MODEL).numbers("x")
+@pytest.mark.parametrize("count", [7, 200])
+def test_trait_density_is_treebugs_model_with_xi_integrated_numerically(count):
+    family = trait(["d=0.3", "b=0.6"], ["g ~ x"], count, xi_max=1.5)
+    x = people_of(MODEL, count).numbers("x")
 
     def natural(family, position):
         draws = family.group_draws(position[None, : family.group_size])
@@ -158,10 +165,52 @@ def test_beta_density_is_the_textbook_one():
     assert_same_up_to_a_constant(family, natural, log_posterior)
 
 
+@pytest.mark.parametrize(
+    "build", [lambda: trait(predict=["g ~ x"]), lambda: trait(correlated=False), beta]
+)
+def test_a_position_means_the_same_in_better_coordinates(build):
+    family, rng = build(), np.random.default_rng(3)
+    better = family.adapted([family.start(rng) for _ in range(3)])
+    old = family.start(rng) * rng.choice([-1, 1], len(family.start(rng)))
+    new = better.translate(old, family)
+    assert abs(new - old).max() > 0.1
+    assert better.theta(new) == pytest.approx(family.theta(old))
+    before = family.group_draws(old[None, : family.group_size])
+    after = better.group_draws(new[None, : family.group_size])
+    for quantity, named in before.items():
+        for name, value in named.items():
+            assert after[quantity][name] == pytest.approx(value)
+
+
+def test_a_held_coefficient_leaves_a_standard_normal_in_its_place():
+    family = trait(predict=["g ~ x"])
+    position = family.start(np.random.default_rng(4))
+    position[4] = 0.25
+    total, gradient = family.log_density(position)
+    position[4], gradient[4] = 2.0, -2.0
+    held = family.holding(Held(4, 0.25))(position)
+    assert held[0] == pytest.approx(total - 2)
+    assert held[1] == pytest.approx(gradient)
+
+
+def test_a_pickled_density_reads_its_own_copy_of_the_data():
+    family = trait()
+    position = family.start(np.random.default_rng(4))
+    expected = family.log_density(position)[0]
+    copy = pickle.loads(pickle.dumps(family))
+    family.counts[:] = 0
+    assert family.log_density(position)[0] != expected
+    assert copy.log_density(position)[0] == expected
+
+
 def test_special_functions_match_scipy():
-    for x in np.linspace(0, 9, 701):
-        expected = special.ndtr(-x), stats.norm.pdf(x)
-        assert kernels.normal_tail(x) == pytest.approx(expected, rel=1e-7, abs=0)
+    x, tail, height = np.linspace(-9, 9, 1401), np.empty(1401), np.empty(1401)
+    kernels.normal_tails(x, tail, height)
+    assert tail == pytest.approx(special.ndtr(-abs(x)), rel=1e-7, abs=0)
+    assert height == pytest.approx(stats.norm.pdf(x), rel=1e-7, abs=0)
+    p = np.concatenate([np.geomspace(1e-307, 1, 999), np.linspace(0.01, 1.1, 999), [1 - 1e-15]])
+    assert list(map(log_probability, p)) == pytest.approx(np.log(p), rel=5e-16, abs=0)
+    assert (log_probability(0.0), log_probability(1.0)) == (-np.inf, 0)
     for x in np.geomspace(1e-3, 3e3, 60):
         assert kernels.digamma(x) == pytest.approx(special.digamma(x), abs=1e-10)
         for shape in (1.0, 3.0, 8.0, 50.5):

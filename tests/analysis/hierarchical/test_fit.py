@@ -1,5 +1,5 @@
 import threading
-from dataclasses import replace
+from dataclasses import fields, replace
 from io import BytesIO
 
 import numpy as np
@@ -15,6 +15,7 @@ from trialtree.analysis.hierarchical import (
     fit_latent_trait,
     sampler,
 )
+from trialtree.analysis.hierarchical.callback import Density, status
 from trialtree.analysis.hierarchical.plots import OF_FIT
 from trialtree.analysis.hierarchical.sampling import sample
 from trialtree.analysis.hierarchical.specification import specify
@@ -59,7 +60,9 @@ def test_separate_fits_are_independent_even_from_one_seed(fit):
 def test_individual_estimates_belong_to_their_ids(fit):
     estimates = fit.individuals().to_frame().query("parameter == 'D'").set_index("id")["mean"]
     by_hand = (DATA["hit"] - DATA["alarm"]) / 40
-    assert np.corrcoef(estimates[DATA["id"].astype(str)], by_hand)[0, 1] > 0.9
+    # Within a group, because estimates shrink towards their group's mean.
+    for _, people in DATA.assign(by_hand=by_hand).groupby("group"):
+        assert np.corrcoef(estimates[people["id"].astype(str)], people["by_hand"])[0, 1] > 0.9
 
 
 def test_arviz_reads_the_draws(fit):
@@ -125,14 +128,23 @@ def test_an_unconverged_fit_says_so_first_everywhere(unfinished):
         assert fit.plot(kind).get_suptitle().startswith("NOT CONVERGED")
 
 
+def normal_with_a_cliff(size, position, gradient, total, arguments):
+    total[0] = 0.0
+    for index in range(size):
+        total[0] -= position[index] ** 2 / 2
+        gradient[index] = -position[index]
+    return status(total[0] if position[size - 1] < arguments[0][0] else -np.inf, np.zeros(1))
+
+
 def test_divergences_are_counted_and_come_first(fit):
     class Cliff(type(fit.specification.family)):
-        def log_density(self, position):
-            total, gradient = super().log_density(position)
-            return (total if position[-1] < 1 else -np.inf), gradient
+        log_density = Density(normal_with_a_cliff, (1.0,))
+
+        def translate(self, position, source):
+            return position
 
     family = specify(RECOGNITION, DATA, TraitPriors()).family
-    posterior = sample(Cliff(**vars(family)), TOKEN, 1, None)
+    posterior = sample(Cliff(*(getattr(family, f.name) for f in fields(family))), TOKEN, 1, None)
     assert 0 < posterior.divergences <= 60
     posterior = replace(fit.posterior, diverging=posterior.diverging)
     assert str(replace(fit, posterior=posterior)).startswith("DIVERGENCES")

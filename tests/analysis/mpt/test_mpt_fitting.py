@@ -13,7 +13,7 @@ from trialtree.analysis import mpt
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.mpt.derivatives import differentiate
 from trialtree.analysis.mpt.identifiability import structure_for
-from trialtree.analysis.mpt.likelihood import log_likelihood, new_workspace
+from trialtree.analysis.mpt.likelihood import log_likelihood
 
 CRITICAL = stats.chi2.isf(0.05, 1)
 
@@ -202,10 +202,9 @@ def test_derivatives_against_finite_differences(case):
     def loglik(at):
         return counts[0] @ np.log(model.probabilities(at))
 
-    value, gradient, column = np.empty(1), np.empty((len(theta), 1)), theta[:, None].copy()
-    work = new_workspace(model.circuit, 1)
-    log_likelihood(model.circuit, column, 1 - column, counts.T.copy(), work, value, gradient)
-    assert value[0] == pytest.approx(loglik(theta))
+    column = theta[:, None].copy()
+    value, gradient = log_likelihood(model.circuit, column, 1 - column, counts.T.copy())
+    assert value == pytest.approx(loglik(theta))
     assert gradient[:, 0] == pytest.approx(slopes(loglik), abs=1e-5)
     jacobian, _, information = differentiate(model.circuit, theta[None], counts)
     assert pytest.approx(slopes(model.probabilities), abs=1e-7) == jacobian[0].T
