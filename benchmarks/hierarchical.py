@@ -52,7 +52,7 @@ def true_values() -> pd.DataFrame:
     return pd.read_csv(REFERENCE / "data/crossed_source_sim_true_group.csv", index_col=0)
 
 
-def counts_of(name: str, people: int = 0) -> pd.DataFrame:
+def counts_of(name: str, people: int = 0, sample: int = 0) -> pd.DataFrame:
     """The problem's data, or so many people simulated from the crossed-source truth."""
     model = PROBLEMS[name].model
     if name == "arnold2013":
@@ -70,8 +70,16 @@ def counts_of(name: str, people: int = 0) -> pd.DataFrame:
         dict(zip(model.trees, trials.tolist(), strict=True)),
         participants=people,
         probit_sd=dict(zip(truth.index, truth["probit_sd"], strict=True)),
-        seed=people,
+        seed=people + sample,
     )
+
+
+def covers_truth(estimates: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether each true crossed-source median and SD lies in its interval."""
+    table = true_values()
+    truth = pd.concat({"median": table["median"], "sigma": table["probit_sd"]})
+    rows = estimates.set_index(["quantity", "parameter"]).loc[truth.index]
+    return pd.Series(truth.between(rows["lower"], rows["upper"]), dtype=bool)
 
 
 class OurFit(NamedTuple):
@@ -102,12 +110,7 @@ def fit_here(name: str, people: int, seeds: list[int]) -> None:
         timing = timed(lambda: fits.append(fit_latent_trait(model, counts, seed=seed)))
         posterior = fits[0].posterior
         worst = posterior.convergence.ess_min, posterior.convergence.rhat_max
-        covered = None
-        if name == "crossed-source":
-            table = true_values()
-            truth = pd.concat({"median": table["median"], "sigma": table["probit_sd"]})
-            rows = fits[0].to_frame().set_index(["quantity", "parameter"]).loc[truth.index]
-            covered = int(truth.between(rows["lower"], rows["upper"]).sum())
+        covered = int(covers_truth(fits[0].to_frame()).sum()) if name == "crossed-source" else None
         return OurFit(timing.cpu_s, timing.wall_s, *worst, posterior.divergences, covered)
 
     print(json.dumps([measure(seed) for seed in seeds]))
@@ -148,11 +151,14 @@ def compare(peer_fits: dict[str, peer.PeerFit]) -> Iterator[Figure]:
 
 
 def scaling() -> Iterator[Figure]:
-    (small,), (large,) = (fit_apart("crossed-source", range(1), n) for n in (130, 1300))
-    yield Figure("130 simulated people", str(small))
-    yield Figure("1,300 simulated people", str(large))
-    growth = f"{large.cpu_s / small.cpu_s:.1f} times the CPU time"
-    yield Figure("Ten times the people", growth, target="20 times at most")
+    cpu_s = []
+    for people in (130, 1300):
+        fits = fit_apart("crossed-source", range(3), people)
+        for seed, fit in enumerate(fits):
+            yield Figure(f"{people:,} simulated people, seed {seed}", str(fit))
+        cpu_s.append(median(fit.cpu_s for fit in fits))
+    growth = f"{cpu_s[1] / cpu_s[0]:.1f} times the CPU time"
+    yield Figure("Ten times the people, median of the seeds", growth, target="about 20 times")
 
 
 def run() -> Iterator[Figure]:

@@ -8,12 +8,19 @@ sampler that ignored the data would pass on the parameters alone (Modrák et al.
 from collections import defaultdict
 from collections.abc import Iterator
 
+import hierarchical as crossed
 import numpy as np
 import pandas as pd
 from measure import Figure, report
 from scipy import stats
 
-from trialtree.analysis.hierarchical import BetaPriors, Sampling, TraitPriors, prior_predictive
+from trialtree.analysis.hierarchical import (
+    BetaPriors,
+    Sampling,
+    TraitPriors,
+    fit_latent_trait,
+    prior_predictive,
+)
 from trialtree.analysis.hierarchical.fit import fit_specified
 from trialtree.analysis.hierarchical.specification import specify
 from trialtree.analysis.mpt import parse_model, simulate
@@ -56,6 +63,24 @@ def ranks(priors: TraitPriors | BetaPriors, predict: list[str]) -> pd.DataFrame:
     return pd.DataFrame(found)
 
 
+def crossed_source_coverage(samples: int = 30) -> Figure:
+    """The reference data are one sample from their true values. These are fresh ones."""
+    name = "crossed-source"
+    fits = (
+        fit_latent_trait(crossed.PROBLEMS[name].model, crossed.counts_of(name, 130, sample))
+        for sample in range(1, samples + 1)
+    )
+    found = [(crossed.covers_truth(fit.to_frame()), bool(fit.warnings())) for fit in fits]
+    covered = pd.concat([one for one, _ in found], axis=1)
+    worst = covered.mean(axis=1).nsmallest(4)
+    return Figure(
+        f"Coverage of 95% intervals, {samples} samples of 130 people with crossed sources",
+        f"{covered.to_numpy().mean():.1%}; {covered.sum().min()} to {covered.sum().max()} of 28 in "
+        f"a sample; lowest {worst.round(2).to_dict()}; {sum(w for _, w in found)} fits warn",
+        target="about 95%",
+    )
+
+
 def run() -> Iterator[Figure]:
     for name, case in CASES.items():
         table = ranks(*case)
@@ -69,6 +94,8 @@ def run() -> Iterator[Figure]:
             f"{covered:.1%}",
             target="p above 0.05",
         )
+    if crossed.REFERENCE.is_dir():
+        yield crossed_source_coverage()
 
 
 if __name__ == "__main__":

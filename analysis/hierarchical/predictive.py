@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_PRIOR_CELLS = 50_000_000
 _DRAWS = 2000
+_CELLS_IN_CACHE = 200_000
 
 
 def draw_responses(
@@ -99,7 +100,7 @@ def posterior_predictive_check(
     overall = np.empty((len(thetas), len(groups), 2, 2))
     personal = np.empty((len(thetas), len(counts), 2))
     means = np.empty((len(thetas), counts.shape[1]))
-    batch = max(1, 200_000 // counts.size)
+    batch = max(1, _CELLS_IN_CACHE // counts.size)
     with threadpool_limits(1):
         for first in range(0, len(thetas), batch):
             probabilities = model.probabilities(thetas[first : first + batch])
@@ -207,5 +208,8 @@ def prior_predictive(
         raise InputError(f"For these data the number of draws must be from 2 to {most:,}.")
     rng = np.random.default_rng(seed)
     group, theta = specification.family.prior(draws, rng)
-    responses = draw_responses(model, model.probabilities(theta), counts, rng)
+    responses = np.empty((draws, *counts.shape))
+    batch = max(1, _CELLS_IN_CACHE // counts.size)
+    for part in (slice(first, first + batch) for first in range(0, draws, batch)):
+        responses[part] = draw_responses(model, model.probabilities(theta[part]), counts, rng)
     return PriorPredictive(model, group, theta, responses, specification.people.notes)
