@@ -20,7 +20,7 @@ from peer_otree import OtreeSampler
 from sampler import Sampler
 from servers import Running, add_sampling_study, fill_with_trials, our_server
 
-ROUNDS = 2
+ROUNDS = 3
 OUR_TRIALS = 68  # For each participant.
 OTREE_TRIALS = 1500  # In all: about ten seconds of its work.
 # Two costs are compared in short turns, so that the machine's drift falls on both alike.

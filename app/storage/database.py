@@ -23,6 +23,7 @@ BUSY_TIMEOUT_S = 20
 SQLITE_PRAGMAS = (
     *("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"),
     *("synchronous=FULL", "fullfsync=ON"),  # On macOS only the latter reaches the disk.
+    "wal_autocheckpoint=5000",  # Pages. A crowd rewrites the same ones, which are then copied once.
 )
 POSTGRESQL_CONNECTION = {
     "application_name": APPLICATION_NAME,

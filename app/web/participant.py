@@ -3,6 +3,7 @@
 import logging
 import re
 from typing import TypeVar
+from wsgiref.types import WSGIEnvironment
 
 import orjson
 from flask import Blueprint, Response, abort, render_template, request, url_for
@@ -147,6 +148,12 @@ def _body(model: type[M]) -> M:
         raise Refusal("bad_request", f"{place}: {fault['msg']}") from None
 
 
+class _InOnePiece(Response):
+    def get_app_iter(self, environ: WSGIEnvironment) -> list[bytes]:
+        """granian sends a list at once, and anything else by turns with another thread."""
+        return list(super().get_app_iter(environ))
+
+
 def _reply(content: Json, status: int = 200) -> Response:
     body = orjson.dumps({"trialtree": True, **content})
-    return Response(body, status, content_type="application/json")
+    return _InOnePiece(body, status, content_type="application/json")
