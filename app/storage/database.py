@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from operator import itemgetter
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 APPLICATION_NAME = "trialtree"
 BUSY_TIMEOUT_S = 20
 SQLITE_PRAGMAS = (
-    *("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"),
+    *("foreign_keys=ON", "secure_delete=ON"),
     *("synchronous=FULL", "fullfsync=ON"),  # On macOS only the latter reaches the disk.
     "wal_autocheckpoint=5000",  # Pages. A crowd rewrites the same ones, which are then copied once.
 )
@@ -107,8 +108,22 @@ class Database:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, record: object) -> None:
+    _use_write_ahead_log(connection)
     for pragma in SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """A new file must be locked for this, and here SQLite does not wait for the lock by itself."""
+    give_up_at = time.monotonic() + BUSY_TIMEOUT_S
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                raise
+            time.sleep(0.01)
 
 
 def _prepare_postgresql(connection: Any, record: object) -> None:

@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing, nullcontext
 
 import pytest
@@ -168,3 +169,12 @@ def test_two_first_starts_at_once_agree(data, database_kind, request, monkeypatc
         lab = Lab(database_url(data))
         lab.database.close()
     assert told == {str(lab.secrets)}
+
+
+def test_a_first_start_waits_for_one_that_has_just_locked_the_new_file(tmp_path):
+    url = database_url(tmp_path / "new")
+    other = sqlite3.connect(url.database, isolation_level=None, check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.3, other.close).start()
+    with closing(Lab(url).database) as database, database.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
