@@ -12,6 +12,7 @@ from measure import Figure, Timing, alternate, report, timed
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import xlogy
+from threadpoolctl import threadpool_limits
 
 from trialtree.analysis import qods
 
@@ -31,7 +32,8 @@ def run() -> Iterator[Figure]:
     def scaled_round(number: int) -> Timing:
         rows = slice(number * EACH_ROUND, (number + 1) * EACH_ROUND)
         fits = map(_scipy_g2, counts[rows].tolist(), n[rows].tolist())
-        return timed(lambda: their_g2.extend(fits)).times(TABLES / EACH_ROUND)
+        with threadpool_limits(1):  # Spinning BLAS threads would count against the loop.
+            return timed(lambda: their_g2.extend(fits)).times(TABLES / EACH_ROUND)
 
     ours, peer = alternate(lambda: timed(lambda: qods.estimate(counts, n)), scaled_round, ROUNDS)
     lead = their_g2 - our_g2[: len(their_g2)]
