@@ -5,25 +5,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"cache": True, "error_model": "numpy", "fastmath": {"contract"}}
 
 
-def compiled(function: _Function, **more: bool) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function, **more: bool) -> Function:
     with _cache_of_these_sources():
-        return cast(_Function, numba.njit(**_OPTIONS, **more, nogil=True)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **more, nogil=True)(function))
 
 
-def inner(function: _Function, **more: bool) -> _Function:
+def inner[Function: Callable[..., Any]](function: Function, **more: bool) -> Function:
     """For what Python never calls: unpacking its arguments would take long to compile."""
     return compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **more)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An inner function that allocates nothing, and so need not count references to arrays.
 
     Counting those of every array in a tuple, at every call, took 40% of a fit's time.

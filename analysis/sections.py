@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.results import Progress, Result
 
-R = TypeVar("R", bound=Result)
-
 
 @dataclass(frozen=True, repr=False)
-class Sections(Result, Generic[R]):
+class Sections[R: Result](Result):
     results: dict[str, R]
     refused: dict[str, str]
     """Why each of the other analyses could not be done."""
@@ -59,7 +57,7 @@ class Prefaced(Result):
         return "\n\n".join(filter(None, [" ".join(self.preface), str(self.result)]))
 
 
-def run_sections(
+def run_sections[R: Result](
     analyses: Mapping[str, Callable[[], R]], progress: Progress | None = None
 ) -> Sections[R]:
     """Data that rule out one analysis do not stop the others. If none is left, that is an error."""

@@ -1,7 +1,5 @@
 """One installation's data, opened and ready to use."""
 
-from __future__ import annotations
-
 import hmac
 import os
 from functools import cached_property
@@ -75,7 +73,7 @@ def _postgresql_url(text: str) -> URL:
     refusal = InputError("TRIALTREE_DATABASE_URL must look like postgresql://USER@HOST/DATABASE")
     try:
         url = make_url(text)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise refusal from None
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise refusal

@@ -74,7 +74,7 @@ def counts_of(name: str, people: int = 0, sample: int = 0) -> pd.DataFrame:
     )
 
 
-def covers_truth(estimates: pd.DataFrame) -> "pd.Series[bool]":
+def covers_truth(estimates: pd.DataFrame) -> pd.Series[bool]:
     """Whether each true crossed-source median and SD lies in its interval."""
     table = true_values()
     truth = pd.concat({"median": table["median"], "sigma": table["probit_sd"]})

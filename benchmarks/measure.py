@@ -18,7 +18,7 @@ class Timing:
     def __str__(self) -> str:
         return f"{self.cpu_s:.3g} s CPU, {self.wall_s:.3g} s wall"
 
-    def times(self, factor: float) -> "Timing":
+    def times(self, factor: float) -> Timing:
         return Timing(self.cpu_s * factor, self.wall_s * factor)
 
 

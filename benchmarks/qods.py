@@ -31,7 +31,7 @@ def run() -> Iterator[Figure]:
 
     def scaled_round(number: int) -> Timing:
         rows = slice(number * EACH_ROUND, (number + 1) * EACH_ROUND)
-        fits = map(_scipy_g2, counts[rows].tolist(), n[rows].tolist())
+        fits = map(_scipy_g2, counts[rows].tolist(), n[rows].tolist(), strict=True)
         with threadpool_limits(1):  # Spinning BLAS threads would count against the loop.
             return timed(lambda: their_g2.extend(fits)).times(TABLES / EACH_ROUND)
 

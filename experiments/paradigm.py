@@ -8,14 +8,14 @@ from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 from trialtree.experiments.columns import Column
 from trialtree.experiments.conditions import Condition
 from trialtree.experiments.plan import Block, Json
 from trialtree.experiments.planning import Planning
 from trialtree.experiments.population import Population
-from trialtree.experiments.procedure import COMMON_SCREENS, S
+from trialtree.experiments.procedure import COMMON_SCREENS, StudySettings
 from trialtree.experiments.screen import Screen
 from trialtree.experiments.texts import Texts
 
@@ -66,7 +66,7 @@ class Reporting:
 
 
 @dataclass(frozen=True)
-class Paradigm(Generic[S]):
+class Paradigm[S: StudySettings]:
     title: str
     settings: type[S]
     presets: Mapping[str, Preset]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Generic, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from trialtree.experiments.population import P
-from trialtree.experiments.procedure import S
+from trialtree.experiments.procedure import StudySettings
 from trialtree.experiments.settings import Line, OnlyIf, Settings
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class PowerSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Arm(Generic[S, P]):
+class Arm[S: StudySettings, P: Settings]:
     """A condition that takes participants."""
 
     name: str
@@ -69,23 +68,23 @@ class Arm(Generic[S, P]):
 
 
 @dataclass(frozen=True)
-class Planning(Generic[S, P]):
+class Planning[S: StudySettings, P: Settings]:
     settings: type[PowerSettings]
     scenario: Callable[[Sequence[Arm[S, P]], float | None, int], Scenario]
     """The main test and its population, given the stated effect (or None) and a seed."""
 
 
-def groups_of(arms: Sequence[Arm[S, P]]) -> Groups:
+def groups_of(arms: Sequence[Arm[Any, Any]]) -> Groups:
     from trialtree.analysis.power import Groups
 
     return Groups([arm.level for arm in arms], [arm.weight for arm in arms])
 
 
-def weights_of(arms: Sequence[Arm[S, P]]) -> dict[str, int]:
+def weights_of(arms: Sequence[Arm[Any, Any]]) -> dict[str, int]:
     return {arm.name: arm.weight for arm in arms}
 
 
-def pool_sizes(arms: Sequence[Arm[S, P]]) -> list[int]:
+def pool_sizes(arms: Sequence[Arm[Any, Any]]) -> list[int]:
     """How many people to simulate in each condition, for the studies to draw from."""
     total = sum(arm.weight for arm in arms)
     return [max(_POOL * arm.weight // total, _SMALLEST_POOL) for arm in arms]

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
 from trialtree.experiments.plan import Json
-from trialtree.experiments.procedure import S
+from trialtree.experiments.procedure import StudySettings
 from trialtree.experiments.screen import Turn
 from trialtree.experiments.settings import Settings
-
-P = TypeVar("P", bound=Settings)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -23,7 +21,7 @@ Person = Callable[[Turn], Json | None]
 
 
 @dataclass(frozen=True)
-class Population(Generic[S, P]):
+class Population[S: StudySettings, P: Settings]:
     defaults: Callable[[S, Sequence[S]], P]
     """The parameters of a condition, given its settings and those of all the study's conditions."""
     people: Callable[[S, P, Random], Iterator[Person]]

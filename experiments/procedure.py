@@ -1,7 +1,9 @@
 """What every study has around its task: consent, questionnaires and debriefing."""
 
+from __future__ import annotations
+
 from random import Random
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -78,11 +80,8 @@ class StudySettings(Settings):
         return self
 
 
-S = TypeVar("S", bound=StudySettings)
-
-
-def draw_plan(
-    paradigm: "Paradigm[S]", settings: S, cell: str, seed: int, texts: Texts
+def draw_plan[S: StudySettings](
+    paradigm: Paradigm[S], settings: S, cell: str, seed: int, texts: Texts
 ) -> list[Block]:
     blocks = [
         consent_page(texts.html(settings.consent)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -49,11 +49,8 @@ class Recorded:
     """The reason, if a rule of the study now excludes the run."""
 
 
-A = TypeVar("A", bound=Answer)
-
-
 @dataclass(frozen=True)
-class Screen(Generic[A]):
+class Screen[A: Answer]:
     answer: type[A]
     record: Callable[[A, Turn], Recorded]
     guess: Callable[[Turn, Random], Json]

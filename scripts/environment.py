@@ -1,4 +1,4 @@
-"""The checkout's own Python environment, in .venv. Needs only the standard library."""
+"""The checkout's own Python environment, in .venv. Any Python can run this."""
 
 import hashlib
 import os
@@ -7,11 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036 (a user may start these scripts with any Python)
-    sys.exit(f"trialtree needs Python 3.11 or newer. This is {sys.version.split()[0]}.")
-
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
 
 
 def program(name: str) -> Path:
@@ -42,9 +40,7 @@ def install(*extras: str) -> None:
     if python.exists() and all(is_current(stamp, project) for stamp in stamps):
         return
     print(f"Installing into {VENV}. The first time takes a few minutes.", flush=True)
-    has_pip = succeeds(python, "-m", "pip", "--version", quiet=True)
-    # An environment that has only lost its pip keeps its packages and its Python version.
-    if not has_pip and not succeeds(python, "-m", "ensurepip", quiet=True):
+    if not (_has_our_version(python) and _has_or_gets_pip(python)):
         _create()
     pip = (python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if not succeeds(*pip, "--editable", f".[{','.join(extras)}]" if extras else "."):
@@ -53,8 +49,25 @@ def install(*extras: str) -> None:
         stamp.write_text(fingerprint(project))
 
 
+def _has_our_version(*python: object) -> bool:
+    check = f"import sys; sys.exit(not sys.version.startswith('{PYTHON_VERSION}.'))"
+    return succeeds(*python, "-c", check, quiet=True)
+
+
+def _has_or_gets_pip(python: Path) -> bool:
+    return any(
+        succeeds(python, "-m", *module, quiet=True)
+        for module in (["pip", "--version"], ["ensurepip"])
+    )
+
+
 def _create() -> None:
-    if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
+    known = [sys.executable], [f"python{PYTHON_VERSION}"], ["py", f"-{PYTHON_VERSION}"]
+    python = next((one for one in known if _has_our_version(*one)), None) or sys.exit(
+        f"trialtree needs Python {PYTHON_VERSION}. This is {sys.version.split()[0]}, and "
+        f"python{PYTHON_VERSION} is not on PATH. Install it beside this one, and run this again."
+    )
+    if not succeeds(*python, "-m", "venv", "--clear", VENV):
         sys.exit(f"Could not create {VENV}. On Debian and Ubuntu, install python3-venv first.")
 
 

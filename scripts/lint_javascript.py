@@ -13,7 +13,7 @@ def install_tools() -> None:
     stamp, lock = MODULES / "installed", TOOLS / "package-lock.json"
     if is_current(stamp, lock):
         return
-    npm = shutil.which("npm") or sys.exit("The JavaScript checks need Node.js 20.19 or newer.")
+    npm = shutil.which("npm") or sys.exit("The JavaScript checks need Node.js 26 or newer.")
     if not succeeds(npm, "ci", "--prefix", TOOLS):
         sys.exit("Could not install ESLint and TypeScript; npm's message is above.")
     stamp.write_text(fingerprint(lock))

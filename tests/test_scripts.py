@@ -47,6 +47,30 @@ def test_a_failed_install_is_tried_again(checkout, tmp_path):
     assert installs == [".", "."]
 
 
+def test_an_environment_of_another_python_is_made_anew_with_the_right_one(checkout, monkeypatch):
+    environment, made = checkout[0], []
+
+    def succeeds(*command, quiet=False):
+        if "venv" in command:
+            made.append(command[0])
+        return "-c" not in command or command[0] == "python3.14"
+
+    (environment.ROOT / "pyproject.toml").touch()
+    monkeypatch.setattr(environment, "succeeds", succeeds)
+    environment.install()
+    assert made == ["python3.14"]
+
+
+def test_a_missing_python_is_named_and_the_environment_is_kept(script, tmp_path, monkeypatch):
+    environment = script("environment")
+    monkeypatch.setattr(environment, "VENV", tmp_path)
+    monkeypatch.setattr(environment, "PYTHON_VERSION", "3.99")
+    (tmp_path / "kept").touch()
+    with pytest.raises(SystemExit, match=r"needs Python 3\.99"):
+        environment.install()
+    assert (tmp_path / "kept").exists()
+
+
 def test_a_named_chromium_that_is_absent_is_not_replaced_by_another(script, tmp_path, monkeypatch):
     monkeypatch.setenv("TRIALTREE_CHROMIUM", str(tmp_path / "absent"))
     with pytest.raises(SystemExit, match=r"TRIALTREE_CHROMIUM is .*absent"):

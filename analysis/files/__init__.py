@@ -1,5 +1,7 @@
 """The one reader for every table and text file that a user gives us (docs/input-files.md)."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -19,7 +21,7 @@ def read_table(
     text_columns: Iterable[str] = (),
     literal_columns: Iterable[str] = (),
     expected: Iterable[str] = (),
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The table in a delimited text file or an xlsx workbook, given as a path or as its bytes.
 
     Columns of numbers are int64 or float64. The others, and `text_columns`, are text. Names in

@@ -78,7 +78,7 @@ def count_column(frame: pd.DataFrame, column: str) -> NDArray[np.int64]:
     return values.astype(np.int64)
 
 
-def text_column(frame: pd.DataFrame, column: str) -> "pd.Series[str]":
+def text_column(frame: pd.DataFrame, column: str) -> pd.Series[str]:
     """The column as text, with no empty cell."""
     require_columns(frame, [column])
     texts = frame[column].astype(str)

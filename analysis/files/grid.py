@@ -24,7 +24,7 @@ class Grid:
     """The line of the file on which each row begins."""
 
     @classmethod
-    def of(cls, cells: pa.Array, widths: Integers, lines: Integers) -> "Grid":
+    def of(cls, cells: pa.Array, widths: Integers, lines: Integers) -> Grid:
         """The rows that are not blank."""
         cells = pc.utf8_trim_whitespace(cells)
         ends = np.cumsum(widths)
@@ -45,7 +45,7 @@ class Grid:
         cells: list[str] = self.cells.slice(self.starts[index], self.extents[index]).to_pylist()
         return cells
 
-    def below(self, index: int) -> "Grid":
+    def below(self, index: int) -> Grid:
         rows = slice(index + 1, None)
         return Grid(
             self.cells, self.starts[rows], self.widths[rows], self.extents[rows], self.lines[rows]

@@ -43,7 +43,7 @@ class Numerals:
     marks: frozenset[str]
 
     @classmethod
-    def of(cls, values: pa.Array) -> "Numerals":
+    def of(cls, values: pa.Array) -> Numerals:
         if _any(values, f"[{''.join(FULL_WIDTH)}]"):
             for wide, narrow in FULL_WIDTH.items():
                 values = pc.replace_substring(values, wide, narrow)

@@ -2,22 +2,17 @@
 
 import ctypes
 import threading
-import warnings
 from contextlib import suppress
 from types import SimpleNamespace
 
 import numpy as np
+import nutpie
 from numpy.typing import NDArray
+from nutpie.compile_pymc import CompiledPyMCModel
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.hierarchical.callback import Density, Pointer
 from trialtree.analysis.mpt.algebra import Floats
-
-with warnings.catch_warnings():
-    # nutpie imports ArviZ, which announces its next version once a day.
-    warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing", FutureWarning)
-    import nutpie
-    from nutpie.compile_pymc import CompiledPyMCModel
 
 Position = NDArray[np.float32]
 MOST_POSITIONS = 500
@@ -68,6 +63,7 @@ class Chain:
             compiled_expand_func=SimpleNamespace(address=ctypes.cast(hook, ctypes.c_void_p).value),
             initial_point_func=lambda seed: start,
             shared_data={},
+            shared_var_keys={},
             user_data=log_density.data,
             n_expanded=1,
             shape_info=(["unused"], None, [(1,)]),

@@ -1,5 +1,7 @@
 """Running chains until they have converged."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -66,7 +68,7 @@ class Convergence:
     settings: Sampling
 
     @classmethod
-    def of(cls, draws: Draws, settings: Sampling) -> "Convergence":
+    def of(cls, draws: Draws, settings: Sampling) -> Convergence:
         found = {
             f"{quantity}[{name}]": rhat_and_ess(values)
             for quantity in MONITORED
@@ -105,7 +107,7 @@ class Posterior:
     """Chains x draws."""
     families: list[Family]
     """One a chain, because each chain has coordinates of its own."""
-    positions: list[list["Position"]]
+    positions: list[list[Position]]
     """For each chain, its whole position at every `stride`-th draw."""
     stride: int
 
@@ -216,7 +218,7 @@ def running_chains(
     *,
     group_size: int = 0,
     max_depth: int = 10,
-) -> Iterator[list["Chain"]]:
+) -> Iterator[list[Chain]]:
     """One chain a start. They end with the block, also when it raises."""
     from trialtree.analysis.hierarchical.sampler import Chain
 
@@ -238,7 +240,7 @@ def running_chains(
         yield chains
 
 
-def advance(chains: list["Chain"], draws: int, report: Callable[[int], None]) -> None:
+def advance(chains: list[Chain], draws: int, report: Callable[[int], None]) -> None:
     """Until each chain has `draws`. `report` gets the steps done, in the calling thread."""
     for chain in chains:
         chain.request(draws)

@@ -4,6 +4,8 @@ Each block is searched alone. A start then has to be lucky in one block only, no
 and the matrices stay small however many groups there are.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,8 +28,8 @@ class Block(NamedTuple):
     categories: Positions
     written: Positions
     """In ``model.definitions``."""
-    circuit: "Circuit"
-    extended: "Circuit"
+    circuit: Circuit
+    extended: Circuit
     """With two more categories for each written parameter: its complement and its value."""
 
 

@@ -19,7 +19,7 @@ _CHARACTER_INCHES = 0.075
 
 @dataclass
 class _Node:
-    steps: dict[str, "_Node"] = field(default_factory=dict)
+    steps: dict[str, _Node] = field(default_factory=dict)
     categories: list[str] = field(default_factory=list)
 
     @property

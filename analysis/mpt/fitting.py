@@ -166,5 +166,5 @@ def _fit_sets(
 def _in_threads(work: Callable[[slice], list[Fit]], parts: Iterator[slice]) -> Generator[list[Fit]]:
     """In order. The compiled search lets go of the interpreter's lock."""
     yield work(next(parts))  # It may compile, which only this thread would stop for Ctrl-C.
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, _MOST_THREADS)) as pool:
         yield from pool.map(work, parts)

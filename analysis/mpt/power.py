@@ -94,7 +94,7 @@ class _Effect:
         values: Mapping[str, float],
         trials: Trials,
         alpha: float,
-    ) -> "_Effect":
+    ) -> _Effect:
         from scipy.special import chdtri
 
         if not 0 < alpha < 1:

@@ -34,7 +34,7 @@ class Restriction:
     ordered: tuple[tuple[Operand, Operand], ...]
     """Pairs of (lower, upper)."""
 
-    def renamed(self, new: Mapping[str, str]) -> "Restriction":
+    def renamed(self, new: Mapping[str, str]) -> Restriction:
         def rename(match: re.Match[str]) -> str:
             return new.get(match[0], match[0])
 

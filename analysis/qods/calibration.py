@@ -117,7 +117,7 @@ def calibrate(table: pd.DataFrame, model: Model = PUBLISHED) -> Calibration:
         model=replace(model, a=float(a[0]), b=float(b[0])),
         prob_p=float(margins.p[0]),
         prob_q=float(margins.q[0]),
-        g2=float(deviance(least, rates, n)[0]),
+        g2=float(deviance(least, rates, np.asarray(n))[0]),
         optimum=str(describe_optimum(best, model)[0]),
         n=int(n),
         rows=len(rows.n),

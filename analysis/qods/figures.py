@@ -112,13 +112,13 @@ def _draw_estimates(axes: Axes, fits: Fits) -> None:
             text.set_parse_math(False)
 
 
-def _row_names(labels: pd.DataFrame) -> "pd.Series[str]":
+def _row_names(labels: pd.DataFrame) -> pd.Series[str]:
     telling = labels.loc[:, labels.nunique() > min(len(labels) - 1, 1)]
     names = [", ".join(filter(None, row)) for row in telling.to_numpy()]
     return pd.Series([name or f"row {row}" for row, name in enumerate(names, 1)], dtype=str)
 
 
-def _coarse_names(labels: pd.DataFrame) -> "pd.Series[str]":
+def _coarse_names(labels: pd.DataFrame) -> pd.Series[str]:
     """The first label with few enough values for each to have a colour."""
     few = (labels[name] for name in labels if 1 < labels[name].nunique() <= len(MARKERS))
     return next(few, pd.Series("", index=labels.index))

@@ -109,7 +109,7 @@ def proportion_test(
         return np.asarray((n * (counts / n - pooled) ** 2).sum(axis=-1) / variance)
 
     urns = np.tile(n, (_SHUFFLES, 1))
-    shuffled = draw_without_replacement(np.random.default_rng(seed), urns, hits.sum())
+    shuffled = draw_without_replacement(np.random.default_rng(seed), urns, np.asarray(hits.sum()))
     chi_square = statistic(hits)
     columns = {"measure": measure, "group": groups, "n": n, "count": hits, "share": hits / n}
     test = {

@@ -81,7 +81,7 @@ def strategy_indices(trials: pd.DataFrame) -> pd.DataFrame:
     return indices.rename_axis(index="run_id", columns=None).reset_index()
 
 
-def _at_most_median(index: "pd.Series[float]") -> "pd.Series[bool]":
+def _at_most_median(index: pd.Series[float]) -> pd.Series[bool]:
     return index <= index.dropna().median()
 
 

@@ -88,7 +88,7 @@ class _Setter:
     cautions: list[Block] = field(default_factory=list)
     tables: int = 0
     figures: int = 0
-    anchors: "count[int]" = field(default_factory=lambda: count(1))
+    anchors: count[int] = field(default_factory=lambda: count(1))
 
     def blocks(self, sections: Sequence[Section], start: float, end: float) -> list[Block]:
         """The sections share that stretch of the progress bar by their costs."""

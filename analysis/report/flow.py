@@ -72,7 +72,7 @@ def participant_flow(runs: pd.DataFrame, conditions: list[str]) -> Iterator[Part
         yield _reasons(runs[~analysed])
 
 
-def _summary(total: "pd.Series[int]") -> str:
+def _summary(total: pd.Series[int]) -> str:
     started, finished, excluded = (int(total[key]) for key in ("started", "finished", "excluded"))
     return (
         f"Of {apa.counted(started, 'participant')} who started, {finished:,} finished "

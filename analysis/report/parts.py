@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from trialtree.analysis.report import apa
 from trialtree.analysis.report.charts import Chart
@@ -32,10 +31,10 @@ class Section:
     """If it raises, what it has yielded stays, with the reason why the rest is missing."""
 
     title: str
-    parts: Callable[[Progress], Iterable["Part"]]
+    parts: Callable[[Progress], Iterable[Part]]
     """Long work passes the callback on."""
     cost: int = 1
     """Roughly its seconds, as its share of the progress bar."""
 
 
-Part: TypeAlias = str | Caution | Table | Chart | Section
+type Part = str | Caution | Table | Chart | Section

@@ -114,7 +114,7 @@ class Table:
                 kinds[i] = (
                     "repeat" if i < stubs - 1 and texts[: i + 1] == above[: i + 1] else "stub"
                 )
-            rows.append(list(map(Cell, texts, kinds)))
+            rows.append(list(map(Cell, texts, kinds, strict=True)))
             above = texts
         return rows
 

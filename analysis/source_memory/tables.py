@@ -94,14 +94,14 @@ def _phase(trials: pd.DataFrame, phase: str, *columns: str) -> pd.DataFrame:
     return trials.loc[trials["phase"] == phase, wanted]
 
 
-def _mean_by_source(rows: pd.DataFrame, score: "pd.Series[float]") -> pd.DataFrame:
+def _mean_by_source(rows: pd.DataFrame, score: pd.Series[float]) -> pd.DataFrame:
     keys = ["run_id", "condition", "town", "group"]
     scored = rows[keys].assign(score=score)
     return scored.groupby(keys, dropna=False, observed=True)["score"].mean().reset_index()
 
 
 def _response_counts(
-    trials: pd.DataFrame, run_ids: "pd.Index[int]", design: Design
+    trials: pd.DataFrame, run_ids: pd.Index[int], design: Design
 ) -> NDArray[np.intp]:
     answer_columns = ("answered_old", "answered_town", "answered_group")
     rows = _phase(trials, "test", "valence", "old", *answer_columns)

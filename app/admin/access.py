@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 from flask import abort, current_app, g, redirect, request, url_for
 from werkzeug import Response
@@ -20,7 +20,6 @@ from trialtree.app.web.context import current_lab
 
 API = "/api"
 Need = Literal["anyone", "account", "administrator"] | Role
-View = TypeVar("View", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,9 @@ class Needs:
     to_post: Need
 
 
-def requires(need: Need, *, to_post: Need | None = None) -> Callable[[View], View]:
+def requires[View: Callable[..., object]](
+    need: Need, *, to_post: Need | None = None
+) -> Callable[[View], View]:
     """A role applies to the study named by <slug> in the URL; the view gets it as `study`.
 
     Posting to a viewer's page takes an editor, unless `to_post` says otherwise.

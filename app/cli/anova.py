@@ -1,7 +1,5 @@
 """`trialtree anova`: mixed ANOVAs, classical and Bayesian."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The --pool-designs option: a condition whose design was changed counts as several."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 

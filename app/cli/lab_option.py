@@ -1,7 +1,5 @@
 """The --data option of every command that uses the database."""
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`trialtree mpt`: fitting and comparing multinomial processing trees."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The `trialtree mpt` commands that plan a study or convert its files, and fit nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING

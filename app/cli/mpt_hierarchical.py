@@ -1,7 +1,5 @@
 """`trialtree mpt hierarchical` and `trialtree mpt validate`."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Sequence

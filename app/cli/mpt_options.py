@@ -1,7 +1,5 @@
 """The arguments and options that the `trialtree mpt` commands share."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Results go to standard output and progress to standard error."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`--plot FILE`, for commands whose result can draw itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING

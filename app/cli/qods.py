@@ -1,10 +1,8 @@
 """`trialtree qods`: the selection-task model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,10 +16,10 @@ if TYPE_CHECKING:
 
     from trialtree.analysis.qods import Model
 
-Command = TypeVar("Command", bound=Callable[..., object])
 
-
-def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _options[Command: Callable[..., object]](
+    *options: Callable[[Command], Command],
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -30,7 +28,7 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-def table_options(command: Command) -> Command:
+def table_options[Command: Callable[..., object]](command: Command) -> Command:
     return _options(
         click.argument("data", type=click.Path(exists=True, path_type=Path)),
         click.option(
@@ -42,7 +40,7 @@ def table_options(command: Command) -> Command:
     )(command)
 
 
-def group_options(command: Command) -> Command:
+def group_options[Command: Callable[..., object]](command: Command) -> Command:
     return _options(
         click.option(
             "--by",
@@ -59,7 +57,7 @@ def group_options(command: Command) -> Command:
     )(command)
 
 
-def hypothesis_options(command: Command) -> Command:
+def hypothesis_options[Command: Callable[..., object]](command: Command) -> Command:
     return _options(
         click.option("--prior-rule", type=float, help="The rule's prior.  [default: 0.5]"),
         click.option(
@@ -71,7 +69,7 @@ def hypothesis_options(command: Command) -> Command:
     )(command)
 
 
-def model_options(command: Command) -> Command:
+def model_options[Command: Callable[..., object]](command: Command) -> Command:
     return _options(
         hypothesis_options,
         click.option("--a", type=float, help="Tendency function's intercept.  [default: -2.43]"),
@@ -79,7 +77,9 @@ def model_options(command: Command) -> Command:
     )(command)
 
 
-def resamples_option(default: int, help_text: str) -> Callable[[Command], Command]:
+def resamples_option[Command: Callable[..., object]](
+    default: int, help_text: str
+) -> Callable[[Command], Command]:
     return click.option("--resamples", default=default, show_default=True, help=help_text)
 
 

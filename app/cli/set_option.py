@@ -1,7 +1,5 @@
 """`--set` and `--list`, for the parameters of simulated participants."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

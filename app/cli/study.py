@@ -135,4 +135,4 @@ def list_studies() -> None:
             rows.append([slug, *map(str, cells), " ".join(one.definition.name.split())])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import Empty, Full, Queue
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import URL
 
@@ -24,7 +24,6 @@ from trialtree.experiments.plan import Json
 # After a start, the participants who were waiting come first.
 READY_AFTER_S = 10
 
-T = TypeVar("T")
 _ready: Queue[Apart[Any]] = Queue(maxsize=1)
 # On Linux such a process dies with the thread that started it, and those of requests come and go.
 _starter = ThreadPoolExecutor(1, "export starter")
@@ -52,7 +51,7 @@ def get_ready_for_exports() -> None:
     timer.start()
 
 
-def _run(work: Callable[[Reporter], T]) -> T:
+def _run[T](work: Callable[[Reporter], T]) -> T:
     process: Apart[T] = _hand_to_the_ready_one(work) or _starter.submit(Apart(work).start).result()
     try:
         return process.result()
@@ -63,7 +62,7 @@ def _run(work: Callable[[Reporter], T]) -> T:
             process.stop()
 
 
-def _hand_to_the_ready_one(work: Callable[[Reporter], T]) -> Apart[T] | None:
+def _hand_to_the_ready_one[T](work: Callable[[Reporter], T]) -> Apart[T] | None:
     try:
         process = _ready.get_nowait()
     except Empty:
@@ -81,7 +80,7 @@ def _import_all(reporter: Reporter) -> None:
     gc.freeze()  # Spares every later collection a search through all the loaded modules.
 
 
-def _in_process(database: URL, export: Callable[[Lab], T], reporter: Reporter) -> T:
+def _in_process[T](database: URL, export: Callable[[Lab], T], reporter: Reporter) -> T:
     """Between exports the process holds no connection, and little memory."""
     import pyarrow as pa
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing import connection, get_context
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from trialtree.analysis.errors import InputError
 from trialtree.app.child_process import exit_with_parent
@@ -21,7 +21,6 @@ PROGRESS_EVERY_S = 0.2
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 _PR_SET_PDEATHSIG = 1
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -59,12 +58,12 @@ class Reporter:
 
 
 @dataclass(frozen=True)
-class _Ending(Generic[T]):
+class _Ending[T]:
     result: T
     error: Exception | None = None
 
 
-class Apart(Generic[T]):
+class Apart[T]:
     """Leaving the `with` block kills the process, which stops compiled code too."""
 
     def __init__(self, work: Callable[[Reporter], T]) -> None:
@@ -128,7 +127,7 @@ class Apart(Generic[T]):
             if not self._pipe.poll():
                 raise EOFError
             message = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join()
             message = _Ending(None, ProcessFailed(_cause_of_death(self._process.exitcode or 0)))
         if isinstance(message, Progress):

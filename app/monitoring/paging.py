@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection, RowMapping, Select, func, select
 
-T = TypeVar("T")
 PAGE_SIZE = 50
 
 
 @dataclass(frozen=True)
-class Page(Generic[T]):
+class Page[T]:
     items: Sequence[T]
     total: int
     offset: int
@@ -26,7 +25,7 @@ class Page(Generic[T]):
         return _last_number(self.total, self.size)
 
 
-def page_of_list(items: Sequence[T], number: int) -> Page[T]:
+def page_of_list[T](items: Sequence[T], number: int) -> Page[T]:
     offset = _offset(number, len(items), PAGE_SIZE)
     return Page(items[offset : offset + PAGE_SIZE], len(items), offset, PAGE_SIZE)
 

@@ -51,14 +51,14 @@ class Total:
     """By currency."""
 
     @classmethod
-    def of(cls, bonuses: Iterable[tuple[str, str]]) -> "Total":
+    def of(cls, bonuses: Iterable[tuple[str, str]]) -> Total:
         """From amounts with their currencies."""
         total = cls()
         for (amount, currency), people in Counter(bonuses).items():
             total += cls(people, {currency: Decimal(amount) * people})
         return total
 
-    def __add__(self, other: "Total") -> "Total":
+    def __add__(self, other: Total) -> Total:
         amounts = dict(self.amounts)
         for currency, amount in other.amounts.items():
             amounts[currency] = amounts.get(currency, 0) + amount

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Connection, and_, case, func, select
 
@@ -12,8 +11,6 @@ from trialtree.app.runs.progress import Kind
 from trialtree.app.storage.schema import now_ms, runs
 from trialtree.app.studies.store import Study
 from trialtree.experiments.conditions import Condition
-
-T = TypeVar("T")
 
 
 def shown_status(study: Study) -> ColumnElement[str]:
@@ -69,5 +66,5 @@ class Places:
         return name, _least(cells, lambda cell: self._by_cell[name, cell], rng)
 
 
-def _least(candidates: Sequence[T], fill: Callable[[T], Fraction | int], rng: Random) -> T:
+def _least[T](candidates: Sequence[T], fill: Callable[[T], Fraction | int], rng: Random) -> T:
     return min(rng.sample(candidates, len(candidates)), key=fill)

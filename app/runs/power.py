@@ -1,7 +1,5 @@
 """Power for a study as it is configured. It stores nothing."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

@@ -140,7 +140,7 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def upsert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+def upsert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that has ON CONFLICT clauses."""
     if dialect == "sqlite":
         return sqlite.insert(table)

@@ -40,20 +40,20 @@ class Setting:
     most: Any = None
     """These bound a number, or the length of a text or a list."""
     choices: tuple[Any, ...] = ()
-    fields: tuple["Setting", ...] = ()
+    fields: tuple[Setting, ...] = ()
     """A group's fields; or, for a list, one that describes its items."""
     model: type[Settings] | None = None
     takes_table_file: bool = False
     only_if: OnlyIf | None = None
 
     @property
-    def item(self) -> "Setting":
+    def item(self) -> Setting:
         return self.fields[0]
 
-    def only(self, names: Sequence[str]) -> "Setting":
+    def only(self, names: Sequence[str]) -> Setting:
         return replace(self, fields=tuple(field for field in self.fields if field.name in names))
 
-    def along(self, place: Place) -> list["Setting"]:
+    def along(self, place: Place) -> list[Setting]:
         """The settings on the way to a place, as far as it leads."""
         for field in self.fields if place else ():
             if field.name == place[0] or (self.kind == "list" and isinstance(place[0], int)):
@@ -64,7 +64,7 @@ class Setting:
         steps = zip(place, self.along(place), strict=False)
         return " › ".join(str(key + 1) if isinstance(key, int) else s.label for key, s in steps)
 
-    def walk(self, value: Any, place: Place = ()) -> Iterator[tuple[Place, "Setting", Any]]:
+    def walk(self, value: Any, place: Place = ()) -> Iterator[tuple[Place, Setting, Any]]:
         """This value and all within it. Parts of the wrong shape are not entered."""
         yield place, self, value
         if self.kind == "group" and isinstance(value, dict):
@@ -75,7 +75,7 @@ class Setting:
             for index, item in enumerate(value):
                 yield from self.item.walk(item, (*place, index))
 
-    def members(self, place: Place = ()) -> Iterator[tuple[Place, "Setting"]]:
+    def members(self, place: Place = ()) -> Iterator[tuple[Place, Setting]]:
         """Every field of this group and of the groups in it. A list counts as one."""
         for field in self.fields if self.kind == "group" else ():
             yield (*place, field.name), field

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -19,7 +19,6 @@ from trialtree.experiments.procedure import StudySettings
 from trialtree.experiments.settings import Label, Settings
 
 Place = tuple[str | int, ...]
-M = TypeVar("M", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def _condition_problems(conditions: list[Condition]) -> Iterator[Problem]:
             yield Problem(("conditions", index, "target"), "give every condition a target, or none")
 
 
-def validated(model: type[M], content: object, *place: str | int) -> M:
+def validated[M: BaseModel](model: type[M], content: object, *place: str | int) -> M:
     try:
         return model.model_validate(content)
     except ValidationError as error:

@@ -91,7 +91,7 @@ class Recruitment(Settings):
     def recruiter(self) -> Recruiter:
         return RECRUITERS[self.source]
 
-    def without_exits(self) -> "Recruitment":
+    def without_exits(self) -> Recruitment:
         """With no code or address. A recruiter needs one, so it gives way to the open link."""
         if self.source == "single_use":
             return Recruitment(source=self.source, idle_minutes=self.idle_minutes)

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from typing import TypeVar
 from wsgiref.types import WSGIEnvironment
 
 import orjson
@@ -29,7 +28,6 @@ from trialtree.experiments.settings import UPLOAD_NAME
 
 MAX_REQUEST_BYTES = 1_000_000
 TOKEN = re.compile(r"[0-9a-f]{32}")
-M = TypeVar("M", bound=Message)
 
 log = logging.getLogger(__name__)
 pages = Blueprint("participant", __name__)
@@ -133,7 +131,7 @@ def _token() -> str:
     return token
 
 
-def _body(model: type[M]) -> M:
+def _body[M: Message](model: type[M]) -> M:
     # One more, because Werkzeug silently cuts a body of unstated length at the limit.
     request.max_content_length = MAX_REQUEST_BYTES + 1
     try:

@@ -50,7 +50,7 @@ def stimulus_table(
     counts = [
         column
         for option, keys in zip(options, (CELLS[:2], CELLS[2:]), strict=True)
-        for column in under(option, *map(number, outcomes, keys, [apa.whole] * 2))
+        for column in under(option, *map(number, outcomes, keys, [apa.whole] * 2, strict=True))
     ]
     return Table(
         "Frequencies of the Events to Be Learnt",

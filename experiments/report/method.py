@@ -169,7 +169,7 @@ def _setting(settings: StudySettings) -> list[str]:
 def _language(code: str) -> str:
     try:
         return Locale.parse(code, sep="-").get_display_name("en") or code
-    except (UnknownLocaleError, ValueError):
+    except UnknownLocaleError, ValueError:
         return code
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 from pydantic import ValidationError
@@ -26,7 +26,7 @@ from trialtree.analysis.report.parts import DATA, Part, Section
 from trialtree.experiments.conditions import merged
 from trialtree.experiments.paradigm import Paradigm, paradigms
 from trialtree.experiments.plan import Json
-from trialtree.experiments.procedure import OUTSIDE_THE_DESIGN, S, StudySettings
+from trialtree.experiments.procedure import OUTSIDE_THE_DESIGN, StudySettings
 from trialtree.experiments.texts import Texts
 
 
@@ -86,7 +86,7 @@ class Match(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ReportedStudy(Generic[S]):
+class ReportedStudy[S: StudySettings]:
     export: Export
     options: ReportOptions
     paradigm: Paradigm[S]
@@ -94,7 +94,7 @@ class ReportedStudy(Generic[S]):
     """The settings that ran, by the label of their condition in the tables."""
 
     @staticmethod
-    def of(export: Export, options: ReportOptions) -> "ReportedStudy[Any]":
+    def of(export: Export, options: ReportOptions) -> ReportedStudy[Any]:
         name = export.manifest["paradigm"]
         if not (paradigm := paradigms().get(name)):
             raise InputError(f"The paradigm {name} is not installed here.")

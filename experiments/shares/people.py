@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from math import exp
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from trialtree.experiments.plan import Json
 from trialtree.experiments.population import Person, bounded
@@ -17,7 +17,6 @@ from trialtree.experiments.shares.settings import SharesSettings
 if TYPE_CHECKING:
     from trialtree.analysis.mpt.algebra import Floats
 
-Numbers = TypeVar("Numbers", float, "Floats")
 CODES = {"C1": 1, "C2": -1, "X1": 1, "X2": -1, "forced": 1, "free": -1}
 
 
@@ -26,14 +25,18 @@ def people(settings: SharesSettings, parameters: SharesParameters, rng: Random) 
         yield Trader(parameters, rng)
 
 
-def choice_log_odds(choice: Choice, trial_type: str, samples: Numbers, z: Numbers) -> Numbers:
+def choice_log_odds[Numbers: (float, "Floats")](
+    choice: Choice, trial_type: str, samples: Numbers, z: Numbers
+) -> Numbers:
     """For one person or for many, with their shares of samples and their z-scores."""
     trial = CODES[trial_type]
     slope = choice.samples + trial * choice.samples_forced
     return choice.preference + trial * choice.forced + slope * samples + choice.sd * z
 
 
-def correlated(first: Numbers, noise: Numbers, correlation: float) -> Numbers:
+def correlated[Numbers: (float, "Floats")](
+    first: Numbers, noise: Numbers, correlation: float
+) -> Numbers:
     """A z-score with this correlation to the first."""
     rest: float = (1 - correlation**2) ** 0.5
     return correlation * first + rest * noise

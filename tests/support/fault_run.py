@@ -186,7 +186,7 @@ class _Person:
                 self._send(connection, path, body)
                 response = connection.getresponse()
                 reply = json.loads(response.read())
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             self._run.count("broken off by a kill")
             return None
         finally:

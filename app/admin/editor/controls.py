@@ -68,7 +68,7 @@ class Control:
     name: str
     typed: Typed
     errors: list[str]
-    children: list["Control"] = field(default_factory=list)
+    children: list[Control] = field(default_factory=list)
     start: int = 0
     is_open: bool = False
     """Whether it, or something in it, has the focus or an error."""

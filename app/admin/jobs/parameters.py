@@ -111,6 +111,6 @@ def sheet_for(definition: Definition, changes: Json | None = None) -> ParameterS
             carried = request.form.get("changes:", "{}")
             changes = TypeAdapter(dict[str, Json]).validate_json(carried)
             return ParameterSheet(definition, changes, request.form.get("scope:", ALL))
-        except (ValidationError, InputError):
+        except ValidationError, InputError:
             abort(409, "The study's conditions have changed since you opened the form. Reload it.")
     return ParameterSheet(definition, changes or {})
