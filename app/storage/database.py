@@ -100,7 +100,8 @@ class Database:
     def purge_log(self) -> None:
         """Drops deleted rows from SQLite's write-ahead log, unless a long read still needs it."""
         if self.is_sqlite:
-            with self._one_writer, closing(sqlite3.connect(str(self.url.database), 0.2)) as file:
+            path = str(self.url.database)
+            with self._one_writer, closing(sqlite3.connect(path, timeout=0.2)) as file:
                 file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
