@@ -14,10 +14,6 @@ class Services:
     writer: Writer
 
 
-def services() -> Services:
-    found: Services = current_app.extensions["trialtree"]
-    return found
-
-
 def current_lab() -> Lab:
-    return services().lab
+    services: Services = current_app.extensions["trialtree"]
+    return services.lab

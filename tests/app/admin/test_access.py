@@ -17,7 +17,7 @@ from trialtree.app.admin.access import requires
 from trialtree.app.storage.schema import metadata
 from trialtree.app.web.application import Hosting, create_app
 
-PUBLIC_BLUEPRINTS = {"participant", "run", "bootstrap"}
+PUBLIC_BLUEPRINTS = {"participant", "bootstrap"}
 PUBLIC = {"asset", "login.log_in", "login.first_account"}
 # These change nothing of the study or its data.
 VIEWERS_MAY_POST = {"runs.find", "export.download", "editor.preview.start"}

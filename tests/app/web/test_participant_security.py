@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -102,6 +103,26 @@ def test_a_body_of_unstated_length_is_read_and_limited_too(shared):
     assert person.trials() == []
     assert fetch(server, "/run/save", iter([body[:9], body[9:]]), header).status == 200
     assert len(person.trials()) == 1
+
+
+def test_a_body_that_is_cut_short_gets_no_final_refusal(shared):
+    """After one, the browser would drop the responses that it holds."""
+    _, server = shared
+    head = f"POST /run/save HTTP/1.1\r\nHost: x\r\nX-Run-Token: {'a' * 32}\r\nContent-Length: 50"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=20) as connection:
+        connection.sendall(head.encode() + b'\r\n\r\n{"responses": [')
+        connection.shutdown(socket.SHUT_WR)
+        assert b'"trialtree"' not in connection.makefile("rb").read()
+    assert fetch(server, "/run/save", b"{}", {"X-Run-Token": "a" * 32}).status == 404
+
+
+def test_replies_to_a_run_are_never_cached_or_sniffed(lab, client):
+    add_study(lab, "selection", "study")
+    for path, status in (("/s/study/enrol", 200), ("/run/save", 200), ("/s/other/enrol", 403)):
+        reply = client.post(path, json={}, headers={"X-Run-Token": "a" * 32})
+        assert (reply.status_code, reply.json["trialtree"]) == (status, True)
+        assert reply.headers["Cache-Control"] == "no-store"
+        assert reply.headers["X-Content-Type-Options"] == "nosniff"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")
