@@ -25,7 +25,7 @@ from trialtree.app.accounts.store import create_account
 from trialtree.app.accounts.tokens import create_token
 from trialtree.app.lab import Lab, database_url
 
-ROUNDS = {100_000: 3, 1_000_000: 1}
+ROUNDS = {100_000: 5, 1_000_000: 3}
 OTREE_TRIALS_EACH = 1000
 TABLE = "the trial table from a running server"
 ZIP = "the whole zip from a running server"
