@@ -101,5 +101,7 @@ def _body[M: Message](environ: WSGIEnvironment, model: type[M]) -> M:
         raise Refusal("too_large", f"A request may have {MAX_REQUEST_BYTES:,} bytes.") from None
     except ValidationError as error:
         fault = error.errors()[0]
+        if "HTTP_TRANSFER_ENCODING" in environ and fault["msg"].startswith("Invalid JSON: EOF"):
+            raise ClientDisconnected from None  # Chunks that stop early look like a whole body.
         place = ".".join(map(str, fault["loc"])) or "The body"
         raise Refusal("bad_request", f"{place}: {fault['msg']}") from None

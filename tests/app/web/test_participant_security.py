@@ -105,12 +105,19 @@ def test_a_body_of_unstated_length_is_read_and_limited_too(shared):
     assert len(person.trials()) == 1
 
 
-def test_a_body_that_is_cut_short_gets_no_final_refusal(shared):
+@pytest.mark.parametrize(
+    "rest",
+    [
+        b'Content-Length: 50\r\n\r\n{"responses": [',
+        b'Transfer-Encoding: chunked\r\n\r\nf\r\n{"responses": [\r\n',
+    ],
+)
+def test_a_body_that_is_cut_short_gets_no_final_refusal(shared, rest):
     """After one, the browser would drop the responses that it holds."""
     _, server = shared
-    head = f"POST /run/save HTTP/1.1\r\nHost: x\r\nX-Run-Token: {'a' * 32}\r\nContent-Length: 50"
+    head = f"POST /run/save HTTP/1.1\r\nHost: x\r\nX-Run-Token: {'a' * 32}\r\n"
     with socket.create_connection(("127.0.0.1", server.port), timeout=20) as connection:
-        connection.sendall(head.encode() + b'\r\n\r\n{"responses": [')
+        connection.sendall(head.encode() + rest)
         connection.shutdown(socket.SHUT_WR)
         assert b'"trialtree"' not in connection.makefile("rb").read()
     assert fetch(server, "/run/save", b"{}", {"X-Run-Token": "a" * 32}).status == 404
