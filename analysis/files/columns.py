@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.grid import Integers
 from trialtree.analysis.files.messages import quoted
-from trialtree.analysis.files.numbers import NUMBER_PROBLEMS, Numerals, settle_mark
-
-MISSING_TEXT = ("", "NA", "NaN", "#N/A", "#NV", "<NA>")
-# Among words these may be meant, such as a condition named "null".
-MISSING_NUMBER = (*MISSING_TEXT, "N/A", "n/a", "na", "nan", "NULL", "null", "#NULL!", ".")
+from trialtree.analysis.files.numbers import (
+    MISSING_NUMBER,
+    MISSING_TEXT,
+    NUMBER_PROBLEMS,
+    Numerals,
+    settle_mark,
+)
 
 
 def typed_frame(
@@ -22,6 +24,7 @@ def typed_frame(
     *,
     name: str,
     usual_mark: str,
+    points_are_decimal: bool,
     text_columns: Collection[str],
     literal_columns: Collection[str],
     expected: Collection[str],
@@ -33,10 +36,10 @@ def typed_frame(
         if column not in text_columns
     }
     numerals = {
-        column: Numerals.of(_blank_out(cells.dictionary, MISSING_NUMBER))
+        column: Numerals.of(_blank_out(cells.dictionary, MISSING_NUMBER), points_are_decimal)
         for column, cells in encoded.items()
     }
-    proven = {mark for each in numerals.values() if len(each.marks) == 1 for mark in each.marks}
+    proven = {mark for each in numerals.values() if (mark := each.proven_mark())}
 
     def cell(column: str, value: str) -> str:
         code = pc.index(numerals[column].values, value).as_py()
@@ -46,19 +49,19 @@ def typed_frame(
     numbers, problems = {}, {}
     for column, each in numerals.items():
         mark = max(each.marks, default=None)
-        if value := each.ambiguous_value():
-            mark = settle_mark(value, proven, usual_mark)
-            if mark is None:
-                problems[column] = f"{cell(column, value)} {_ambiguity(value)}"
-                if column in expected or not expected:
-                    raise InputError(problems[column])
-        elif mark is None and (value := each.stray_value()):
+        if undecided := each.ambiguous_value():
+            mark = settle_mark(undecided, proven, usual_mark)
+        if value := each.doubtful_thousands(mark) if mark else undecided:
+            problems[column] = f"{cell(column, value)} {_ambiguity(value)}"
+            if column in expected or not expected:
+                raise InputError(problems[column])
+        elif mark:
+            numbers[column] = each.parse(mark)[encoded[column].indices.to_numpy()]
+        elif value := each.stray_value():
             problems[column] = (
                 f"{cell(column, value)} is not a number written like the others in its column. "
                 "Correct it, and use one decimal mark throughout."
             )
-        if mark:
-            numbers[column] = each.parse(mark)[encoded[column].indices.to_numpy()]
 
     frame = pd.DataFrame(
         {

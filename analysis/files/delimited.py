@@ -13,7 +13,7 @@ from trialtree.analysis.errors import InputError
 from trialtree.analysis.files import limits
 from trialtree.analysis.files.grid import Grid
 from trialtree.analysis.files.header import SEARCHED_ROWS, find_header
-from trialtree.analysis.files.numbers import is_number
+from trialtree.analysis.files.numbers import is_number_or_missing
 
 # In order of preference: a comma is the likeliest to be part of a value.
 SEPARATORS = "\t;,|"
@@ -26,8 +26,7 @@ def find_separator(text: str, expected: Sequence[str], name: str) -> str:
     """The separator that brings out the most expected names, then the most even rows."""
     lines = text[:SAMPLE_CHARACTERS].lstrip("\n").split("\n")[:SEARCHED_ROWS]
     sample = "\n".join(lines).rstrip()
-    last = sample.rpartition("\n")[2]
-    spaced = any(map(is_number, last.split())) and not re.search("[;\t]|, ", last)
+    spaced = _may_be_spaced(sample.rpartition("\n")[2])
     ranks = {}
     for separator in SINGLE_COLUMN + SEPARATORS + " " * spaced:
         if separator != SINGLE_COLUMN and separator not in sample:
@@ -42,6 +41,14 @@ def find_separator(text: str, expected: Sequence[str], name: str) -> str:
             width = grid.widths[header.row]
             ranks[separator] = (header.matches, width > 1, float(np.mean(grid.widths == width)))
     return max(ranks, key=ranks.__getitem__, default=SINGLE_COLUMN)
+
+
+def _may_be_spaced(line: str) -> bool:
+    """Spaces separate cells only beside a number or a quoted cell, and never in a sentence."""
+    bare = re.sub('"[^"]*"', "0", line)
+    cells = bare.split()
+    has_value = len(cells) > 1 and any(map(is_number_or_missing, cells))
+    return has_value and not re.search("[;\t]|, ", bare)
 
 
 def split_cells(text: str, separator: str, name: str) -> Grid:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.grid import Grid
 from trialtree.analysis.files.messages import listed, quoted
-from trialtree.analysis.files.numbers import is_number
+from trialtree.analysis.files.numbers import is_number_or_missing
 
 SEARCHED_ROWS = 100
 # What pandas and readr call a column that had no name when they read it.
@@ -32,18 +32,27 @@ def find_header(grid: Grid, expected: Iterable[str]) -> Header:
     width = max(widths, key=lambda extent: (widths[extent], extent))
     keys = set(map(name_key, expected))
     # Only where the data has numbers does a row of words stand out as the header.
-    numeric = any(map(is_number, grid.row(searched[-1])))
+    last = grid.row(searched[-1])
+    numeric = [position for position, cell in enumerate(last) if is_number_or_missing(cell)]
     ranks = []
+    may_be_in_data = False
     for index in searched:
         cells = grid.row(index)
-        has_number = any(map(is_number, cells))
-        wide = 2 * len(cells) > width
+        has_number = any(map(is_number_or_missing, cells))
+        wide, full = 2 * len(cells) > width, len(cells) >= width
         matches = len(keys.intersection(map(name_key, cells)))
-        stands_out = numeric and not has_number and len(cells) >= width
-        ranks.append((matches, stands_out, wide, -index))
+        if not may_be_in_data:
+            # R leaves its first column unnamed.
+            named = all(any(cells[at : at + 1]) for at in numeric if at)
+            stands_out = bool(numeric) and not has_number and full and named
+            ranks.append((matches, stands_out, wide, -index))
+        elif not has_number and matches > 1:
+            ranks.append((matches, False, wide, -index))
         before_gap = index + 1 < len(grid) and grid.lines[index + 1] > grid.lines[index] + 1
         if wide and has_number and not before_gap:
-            break  # This may be data, and data is never skipped as a title.
+            if full:
+                break  # Data is never skipped as a title.
+            may_be_in_data = True  # Or in titles such as "Study 1, 2024": only names can tell.
     best = max(ranks)
     return Header(row=-best[-1], matches=best[0], width=width)
 

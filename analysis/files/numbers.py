@@ -8,6 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+MISSING_TEXT = ("", "NA", "NaN", "#N/A", "#NV", "<NA>")
+# Among words these may be meant, such as a condition named "null".
+MISSING_NUMBER = (*MISSING_TEXT, "N/A", "n/a", "na", "nan", "NULL", "null", "#NULL!", ".")
 MAX_EXACT_INTEGER = 2**53
 NUMBER_PROBLEMS = "number_problems"
 """The key in `frame.attrs` of the reasons why columns with numbers in them stayed text."""
@@ -26,6 +29,8 @@ def _pattern(mark: str) -> str:
 
 
 PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+# Such as 1.234, where the mark may stand before decimals or after thousands.
+TWO_READINGS = {mark: f"^{SIGN}[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$" for mark in OTHER_MARK}
 ANY_NUMBER = re.compile("|".join(PATTERNS.values()))
 # Leading zeros, or more digits than a float keeps: a number would not give the same id back.
 IDENTIFIER = "^(?:0[0-9]+|[0-9]{16,})$"
@@ -33,6 +38,11 @@ IDENTIFIER = "^(?:0[0-9]+|[0-9]{16,})$"
 
 def is_number(cell: str) -> bool:
     return ANY_NUMBER.match(cell) is not None
+
+
+def is_number_or_missing(cell: str) -> bool:
+    """An empty cell is neither, since titles and headers have them too."""
+    return bool(cell) and (cell in MISSING_NUMBER or is_number(cell))
 
 
 @dataclass(frozen=True)
@@ -43,14 +53,29 @@ class Numerals:
     marks: frozenset[str]
 
     @classmethod
-    def of(cls, values: pa.Array) -> Numerals:
+    def of(cls, values: pa.Array, points_are_decimal: bool) -> Numerals:
         if _any(values, f"[{''.join(FULL_WIDTH)}]"):
             for wide, narrow in FULL_WIDTH.items():
                 values = pc.replace_substring(values, wide, narrow)
         if _any(values, IDENTIFIER):
             return cls(values, frozenset())
-        marks = (mark for mark in PATTERNS if not pc.any(_misfits(values, mark)).as_py())
+        possible = "." if points_are_decimal and _any(values, TWO_READINGS["."]) else ".,"
+        marks = (mark for mark in possible if not pc.any(_misfits(values, mark)).as_py())
         return cls(values, frozenset(marks))
+
+    def proven_mark(self) -> str | None:
+        """An ordinal such as the German "1." proves nothing."""
+        if len(self.marks) == 1 and _any(self.values, "[.,][0-9]"):
+            return max(self.marks)
+        return None
+
+    def doubtful_thousands(self, mark: str) -> str | None:
+        """A value such as 1.234 that `mark` makes 1234, though no other value is even 100."""
+        doubtful = pc.match_substring_regex(self.values, TWO_READINGS[OTHER_MARK[mark]])
+        if not (value := _first(self.values, doubtful)):
+            return None
+        others = Numerals(self.values.filter(pc.invert(doubtful)), self.marks).parse(mark)
+        return None if (np.abs(others) >= 100).any() else value
 
     def ambiguous_value(self) -> str | None:
         """A value such as 1,234, if nothing else in the column shows how to read it."""

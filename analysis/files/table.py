@@ -1,25 +1,21 @@
 """From a file's bytes to a data frame with one row for each row of data."""
 
-import re
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files import limits
-from trialtree.analysis.files.checks import locate
 from trialtree.analysis.files.columns import typed_frame
 from trialtree.analysis.files.delimited import find_separator, split_cells
 from trialtree.analysis.files.grid import Grid
 from trialtree.analysis.files.header import column_names, find_header
 from trialtree.analysis.files.messages import quoted
 from trialtree.analysis.files.text import decode
+from trialtree.analysis.files.totals import refuse_total_row
 from trialtree.analysis.files.workbook import is_workbook, read_sheet
-
-TOTAL_LABEL = re.compile(r"((grand )?totals?|sum|summe|gesamt|gesamtergebnis|合計):?", re.I)
 
 
 def parse_table(
@@ -57,11 +53,12 @@ def parse_table(
         body.lines,
         name=name,
         usual_mark="," if separator == ";" else ".",
+        points_are_decimal=is_workbook(data),
         text_columns=text_columns,
         literal_columns=literal_columns,
         expected=expected,
     )
-    _refuse_total_row(frame, body.row(-1))
+    refuse_total_row(frame)
     return frame
 
 
@@ -85,6 +82,8 @@ def _refuse_ragged_rows(body: Grid, width: int, name: str) -> None:
     row = int(ragged.argmax())
     if body.extents[row] > width:
         count, fix = body.extents[row], "Put quotation marks round a value with the separator in it"
+        if (body.widths == width + 1).all():
+            fix += ", or name every column: R leaves out the name of its row names"
     else:
         count, fix = body.widths[row], "Add the missing cells, even if empty, or remove the line"
     raise InputError(
@@ -110,16 +109,3 @@ def _named_columns(body: Grid, names: list[str]) -> dict[str, pa.Array]:
 
 def _numbers_rows(cells: pa.Array) -> bool:
     return pc.all(pc.ascii_is_decimal(cells)).as_py() and len(cells.unique()) == len(cells)
-
-
-def _refuse_total_row(frame: pd.DataFrame, last_row: list[str]) -> None:
-    """Read as data, a row of totals would count every observation twice."""
-    label = next(filter(TOTAL_LABEL.fullmatch, last_row), None)
-    if label is None or len(frame) < 3:
-        return
-    numbers = frame.select_dtypes("number").to_numpy(np.float64)
-    if (np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1]) & (numbers[-1] != 0)).any():
-        raise InputError(
-            f"{locate(frame, frame.index[-1])}: the row {quoted(label)} adds up the rows above "
-            "it. Remove it, or give it another label if it is data."
-        )

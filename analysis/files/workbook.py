@@ -37,6 +37,11 @@ def read_sheet(data: bytes, expected: Sequence[str], name: str) -> Grid:
         sheets = _visible_sheets(data, name)
     except InputError:
         raise
+    except OverflowError as error:
+        raise InputError(
+            f"{name}: a cell is formatted as a duration, but its number is too large for one. "
+            'Give its column the format "General".'
+        ) from error
     except (*ARCHIVE_ERRORS, CalamineError) as error:
         raise InputError(
             f"{name} cannot be read as an xlsx workbook ({error}). "

@@ -88,6 +88,31 @@ def test_a_row_of_data_is_never_taken_for_the_header():
     assert columns("a,b\n5,6\n1,2\n7,8\n", expected=["1", "2"]) == {"a": [5, 1, 7], "b": [6, 2, 8]}
 
 
+@pytest.mark.parametrize("missing", ["NA", ""])
+def test_a_first_row_without_numbers_is_still_data(missing):
+    frame = read(f"id,rt,\np1,{missing},slow\np2,3,ok\np3,4,ok\n")
+    assert list(frame) == ["id", "rt", "column 3"]
+    assert frame["id"].tolist() == ["p1", "p2", "p3"]
+
+
+@pytest.mark.parametrize("first", ["NA", "1"])
+@pytest.mark.parametrize("last", ['"b" NA', '"b, c" 2'])
+def test_write_table_with_missing_values_and_commas(first, last):
+    frame = read(f'"group" "rt"\n"p1" "a" {first}\n"p2" "a" 3\n"p3" {last}\n')
+    assert list(frame) == ["column 1", "group", "rt"]
+    assert frame["column 1"].tolist() == ["p1", "p2", "p3"]
+
+
+@pytest.mark.parametrize("title", ["Experiment 1, 2024", "Study,memory,\nN,4,"])
+def test_a_title_with_a_number_above_a_narrow_table(title):
+    table = columns(f"{title}\nid,group,rt\n1,a,0.5\n2,b,0.6\n", expected=["group", "rt"])
+    assert table == {"id": [1, 2], "group": ["a", "b"], "rt": [0.5, 0.6]}
+
+
+def test_rows_that_were_sorted_above_the_header_are_not_skipped():
+    assert "rt" not in read("a1,x,0.5\nid,group,rt\np1,y,0.6\np2,y,0.7\n", expected=["group", "rt"])
+
+
 def test_one_column_keeps_its_commas():
     statements = ["helps, always", "lies, often"]
     text = "\n".join(["Statement", *statements])
@@ -121,9 +146,11 @@ def test_missing_values():
         ("a,x\nu,1.234\n", [1.234]),
         ("a;x\nu;1,234\n", [1.234]),
         ("a;x\nu;1.234\nv;0.987\n", [1.234, 0.987]),
-        ("a;x\n0,5;1.234\n", [1234]),
+        ("a;x\n0,5;1.234\n0,7;987\n", [1234, 987]),
+        ("a;x\nu;1.234\nv;987,5\n", [1234, 987.5]),
+        ("a;x\n1.;1,234\n", [1.234]),
         ("a;x\n0.5;1.234\n", [1.234]),
-        ('a,x\n0.5,"1,234"\n', [1234]),
+        ('a,x\n0.5,"1,234"\n0.7,987\n', [1234, 987]),
         ("a;x\nu;1.234,5\nv;2.000\n", [1234.5, 2000]),
         ('a,x\nu,"1,234.5"\n', [1234.5]),
         ("a;x\nu;1\u202f234,5\nv;1’000\n", [1234.5, 1000]),
@@ -151,6 +178,10 @@ def test_ways_of_writing_numbers(text, values):
         ("a;n\nu;7\nv;1.234\n", r"line 3, column 'n': '1\.234' .* Write 1234, or 1\.2340"),
         ('a,n\nu,"1,234"\n', "line 2, column 'n': '1,234' could be a decimal"),
         ('a,n\n"1,2",1.234\n', r"line 2, column 'n': '1\.234' could be a decimal"),
+        ("ticked;n\n1,2;1.234\n2;2.345\n", r"line 2, column 'n': '1\.234' could be a decimal"),
+        ("class\tn\n1.\t1,234\n2.\t987\n", "line 2, column 'n': '1,234' could be a decimal"),
+        ("a;n\nu;1.234\nv;1,5\nw;2.345\n", r"line 2, column 'n': '1\.234' could be a decimal"),
+        ("id\trt\n1\tp1\t0.5\n2\tp2\t0.6\n", "has 3. .* R leaves out the name of its row names"),
         ("id,n\na,1\nb,2\nTotal,3\n", "line 4: the row 'Total' adds up"),
     ],
 )
@@ -175,8 +206,35 @@ def test_an_ambiguous_column_that_is_not_needed_stays_text():
     assert columns("a;n\n1.234;7\n", expected=["n"]) == {"a": ["1.234"], "n": [7]}
 
 
-def test_a_condition_may_be_called_total():
-    assert columns("recall,n\nfree,1\ncued,2\ntotal,7\n")["n"] == [1, 2, 7]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,hit,miss\n1,30,10\n2,28,12\n3,32,8\n,90,30\n",
+        "id,hit,miss\na,30,10\nb,28,12\nc,32,8\n,90,30\n",
+        "hit,miss\n30,10\n28,12\n32,8\n90,30\n",
+        "id,hit,miss\n1,30,10\n2,28,12\n3,32,8\nErgebnis,90,30\n",
+        "id,hit,miss\n1,30,10\n2,28,12\n3,32,8\nTotal (all),90,30\nMean,30,10\n",
+    ],
+)
+def test_a_row_of_totals_is_refused(text):
+    with pytest.raises(InputError, match=r"line 5: the row .*adds up the rows above"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "recall,n\nfree,1\ncued,2\ntotal,7\n",
+        "group,a,b,c\nyoung,1,2,3\nold,4,5,6\npooled,5,7,9\n",
+        "recall,x\nfree,1\ntotal,-1\nfree,1\ntotal,1\n",
+        "comment,late\nfine,1\nlong,0\nthe total was too low,1\n",
+        "id,n\n1,2\n2,3\n3,5\n",
+        "id,hit,miss\n1,30,10\n2,28,12\n3,32,8\n4,90,30\n",
+        "rating\n1\n2\n-3\n1\n2\n-3\n1\n1\n2\n",
+    ],
+)
+def test_data_that_resembles_totals_is_read(text):
+    assert len(read(text)) == text.count("\n") - 1
 
 
 @pytest.mark.parametrize("limit", ["TABLE_BYTES", "LINES", "COLUMNS", "CELLS"])

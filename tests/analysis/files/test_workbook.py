@@ -59,6 +59,22 @@ def test_a_formula_gives_its_value_and_an_error_is_not_a_missing_value():
         numeric_column(frame, "rt", allow_missing=True)
 
 
+def test_a_number_keeps_its_value_beside_text_with_commas():
+    rows = [["ticked", "rt", "slip"], ["1,2", 1.234, 1.234], ["2,3", 250, "250,5"]]
+    frame = read_table(workbook({"Data": rows}))
+    assert frame["rt"].tolist() == [1.234, 250]
+    with pytest.raises(InputError, match="line 3, column 'slip': '250,5' is not a number"):
+        numeric_column(frame, "slip")
+
+
+def test_a_number_too_large_for_its_duration_format():
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().write("A2", 1.7e9, book.add_format({"num_format": "[h]:mm:ss"}))
+    with pytest.raises(InputError, match="formatted as a duration"):
+        read_table(file.getvalue())
+
+
 @pytest.mark.parametrize("cell", ["K1000000", "XFD1048576"])
 def test_a_far_cell_does_not_fill_the_memory(cell):
     with pytest.raises(InputError, match="limit is 10,000,000 cells"):
