@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.checks import locate, numeric_column, require_columns
+from trialtree.analysis.files.messages import quoted
 
 
 def complete_rows(data: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -26,6 +27,13 @@ def complete_rows(data: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame,
 
 def predictor_values(data: pd.DataFrame, column: str) -> NDArray[np.float64]:
     """A continuous predictor. If it has words in it, they are slips or it is a factor."""
+    if column in data and pd.api.types.is_string_dtype(data[column]):
+        padded = data[column][data[column].str.fullmatch(r"0\d+", na=False)]
+        for row, value in padded.head(1).items():
+            raise InputError(
+                f"{locate(data, row, column)}: {quoted(value)} could be a label or a number. "
+                f"Write factor({column}), or remove the leading zeros."
+            )
     try:
         return numeric_column(data, column)
     except InputError as error:

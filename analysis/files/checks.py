@@ -91,6 +91,8 @@ def require_distinct_labels(frame: pd.DataFrame, columns: Iterable[str]) -> None
     for column in columns:
         if column not in frame or pd.api.types.is_numeric_dtype(frame[column]):
             continue
+        if isinstance(frame[column].dtype, pd.CategoricalDtype):
+            continue  # Its levels were declared, not typed into rows.
         spellings: dict[str, str] = {}
         for row, label in frame[column].dropna().drop_duplicates().astype(str).items():
             key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")

@@ -16,7 +16,11 @@ from trialtree.analysis.files.messages import listed, quoted
 from trialtree.analysis.hierarchical.bayes_factors import BayesFactors, savage_dickey
 from trialtree.analysis.hierarchical.beta import BetaMpt
 from trialtree.analysis.hierarchical.loo import Loo, leave_one_out
-from trialtree.analysis.hierarchical.names import ordered_parameters, varying_parameters
+from trialtree.analysis.hierarchical.names import (
+    ordered_parameters,
+    shared_parameters,
+    varying_parameters,
+)
 from trialtree.analysis.hierarchical.predictive import PredictiveCheck, posterior_predictive_check
 from trialtree.analysis.hierarchical.predictors import Factor
 from trialtree.analysis.hierarchical.priors import BetaPriors, TraitPriors
@@ -211,7 +215,10 @@ class HierarchicalFit(Result):
             for index, person in enumerate(self.specification.people.ids)
             for name, everybody in values.items()
         }
-        return Table(summary_frame(["id", "parameter"], draws, self.level), self.warnings())
+        notes = self.warnings()
+        if not self.specification.people.id_column:
+            notes.append("The data have no id column, so 'id' counts their rows from 1.")
+        return Table(summary_frame(["id", "parameter"], draws, self.level), notes)
 
     def differences(self, pairs: Sequence[tuple[str, str]]) -> Table:
         """First minus second, between the group medians of two parameters."""
@@ -243,7 +250,7 @@ class HierarchicalFit(Result):
 
     def minus(self, other: HierarchicalFit) -> Table:
         """Group medians of this fit minus those of a fit to other people."""
-        shared = [name for name in self.model.parameters if name in other.model.parameters]
+        shared = shared_parameters(self.model, other.model)
         if not shared:
             raise InputError("The two fits have no parameter in common.")
         # Fits from one seed share their random numbers, so their draws are paired at random.

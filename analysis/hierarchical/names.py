@@ -33,3 +33,12 @@ def ordered_parameters(model: Model) -> list[str]:
         for name, (value, _) in model.definitions.items()
         if value not in plain and any(term.factors for term in value)
     ]
+
+
+def shared_parameters(one: Model, other: Model) -> list[str]:
+    """Those that mean the same in both models, and that at least one of them estimates."""
+    estimated = {name for m in (one, other) for name in (*m.parameters, *ordered_parameters(m))}
+    written = [name for name in one.definitions if name in other.definitions and name in estimated]
+    # What a ratio means depends on the order restriction that made it.
+    alike = one.parameters if one.definitions == other.definitions else ()
+    return list(dict.fromkeys([*written, *alike]))

@@ -12,12 +12,21 @@ from trialtree.analysis.factors import predictor_values
 from trialtree.analysis.files.checks import (
     is_meant_as_numbers,
     locate,
+    numeric_column,
     require_columns,
-    text_column,
+    require_distinct_labels,
 )
 from trialtree.analysis.files.header import column_names
 from trialtree.analysis.files.messages import listed, quoted
 from trialtree.analysis.files.numbers import NUMBER_PROBLEMS
+from trialtree.analysis.hierarchical.ids import (
+    as_labels,
+    differ,
+    match_rows,
+    refuse_rival_ids,
+    unique_ids,
+    with_index_as_id,
+)
 from trialtree.analysis.mpt import Model, count_matrix
 from trialtree.analysis.mpt import data as count_tables
 from trialtree.analysis.mpt.algebra import Floats
@@ -34,15 +43,22 @@ class Participants:
     tables: tuple[pd.DataFrame, ...]
     """The data, then any covariates, each with one row a person in the order of `ids`."""
     notes: list[str]
+    id_column: str | None
+    """Without one, `ids` number the rows of the data."""
 
     def is_numeric(self, column: str) -> bool:
         return is_meant_as_numbers(_table_with(self.tables, column), column)
 
     def numbers(self, column: str) -> Floats:
+        return numeric_column(_table_with(self.tables, column), column)
+
+    def numbers_unless_labels(self, column: str) -> Floats:
         return predictor_values(_table_with(self.tables, column), column)
 
     def labels(self, column: str) -> list[str]:
-        return _labels(_table_with(self.tables, column), column)
+        table = _table_with(self.tables, column)
+        require_distinct_labels(table, [column])
+        return as_labels(table, column)
 
 
 def gather(
@@ -58,11 +74,13 @@ def gather(
     _check_size(model, data)
     counts = count_matrix(model, data)
     notes = list(count_tables.table_notes(model, data, needed))
-    id_column = id_column or count_tables.id_column(model, data)
+    named_id = id_column
+    data = with_index_as_id(data, named_id)
+    id_column = named_id or count_tables.id_column(model, data)
     exact = {*data.columns, *(() if covariates is None else covariates.columns)}
     wanted = [name for name in needed if name not in exact] + ([id_column] if id_column else [])
     data = _respelled(data, wanted, keep=model.categories)
-    ids = _unique_ids(data, id_column) if id_column else [str(i + 1) for i in range(len(data))]
+    ids = unique_ids(data, id_column) if id_column else [str(i + 1) for i in range(len(data))]
     tables = [data]
     rows = [np.arange(len(data))]
     if covariates is not None:
@@ -71,11 +89,13 @@ def gather(
                 f"{locate(data)} has no id column to join the covariates by. Name the column that "
                 f"both tables share, or call it one of {listed(count_tables.ID_COLUMNS)}."
             )
-        covariates = _respelled(covariates, wanted)
-        theirs = _unique_ids(covariates, id_column)
+        covariates = _respelled(with_index_as_id(covariates, id_column), wanted)
         tables.append(covariates)
-        rows.append(pd.Index(theirs).get_indexer(pd.Index(ids)))
-        if unmatched := pd.Index(theirs).difference(ids, sort=False).tolist():
+        rows.append(match_rows(data, covariates, id_column))
+        if not named_id:
+            refuse_rival_ids(data, covariates, rows[-1], id_column)
+        theirs = pd.Index(as_labels(covariates, id_column))
+        if unmatched := theirs.difference(ids, sort=False).tolist():
             notes.append(
                 f"{locate(covariates)} has ids that are not in the data, so their covariates are "
                 f"not used: {listed(unmatched)}."
@@ -103,7 +123,7 @@ def gather(
             "one row each."
         )
     aligned = tuple(_take(table, at[keep]) for table, at in zip(tables, rows, strict=True))
-    return Participants(np.array(ids)[keep].tolist(), counts[keep], aligned, notes)
+    return Participants(np.array(ids)[keep].tolist(), counts[keep], aligned, notes, id_column)
 
 
 def _respelled(
@@ -155,29 +175,9 @@ def _table_with(
         )
     for table in holders:
         require_columns(table, [column])
-    if compare and len({tuple(_labels(table, column)) for table in holders}) > 1:
+    if compare and len(holders) > 1 and differ(holders[0], holders[1], column, column):
         raise InputError(
             f"Column {quoted(column)} differs between {locate(holders[0])} and "
             f"{locate(holders[1])}. Rename one of the two."
         )
     return holders[0]
-
-
-def _labels(table: pd.DataFrame, column: str) -> list[str]:
-    """As text, in which 1 and 1.0 are the same."""
-    texts = text_column(table, column).str.strip()
-    if pd.api.types.is_float_dtype(table[column]):
-        texts = texts.str.removesuffix(".0")
-    return texts.tolist()
-
-
-def _unique_ids(table: pd.DataFrame, column: str) -> list[str]:
-    ids = _labels(table, column)
-    repeated = pd.Index(ids).duplicated()
-    if repeated.any():
-        first = int(repeated.argmax())
-        raise InputError(
-            f"{locate(table, table.index[first], column)}: {quoted(ids[first])} occurs twice. "
-            "Each person needs one row, and an id of their own."
-        )
-    return ids

@@ -61,7 +61,14 @@ class Priors(BaseModel):
         setting = getattr(self, field)
         if not isinstance(setting, Mapping):
             return np.full(len(model.parameters), float(setting))
-        given = {free_name(model, name): value for name, value in setting.items()}
+        given: dict[str, float] = {}
+        for name, value in setting.items():
+            free = free_name(model, name)
+            if given.setdefault(free, value) != value:
+                raise InputError(
+                    f"Prior {quoted(field)} has two values for {quoted(free)} and a parameter "
+                    "that is restricted to equal it. Give one."
+                )
         default = type(self).model_fields[field].default
         return np.array([given.get(name, default) for name in model.parameters], dtype=np.float64)
 

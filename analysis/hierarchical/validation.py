@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from trialtree.analysis.errors import InputError
-from trialtree.analysis.files.checks import locate
+from trialtree.analysis.files.checks import is_meant_as_numbers, locate
 from trialtree.analysis.files.messages import listed, quoted
 from trialtree.analysis.hierarchical.bayes_factors import BayesFactors, Hypothesis
 from trialtree.analysis.hierarchical.fit import HierarchicalFit, fit_specified
@@ -49,7 +49,9 @@ class Validation(BayesFactors):
         return all(fit.converged for fit in self.fits.values())
 
     def to_dict(self) -> dict[str, Any]:
-        return {"notes": self.notes(), "converged": self.converged} | super().to_dict()
+        divergences = sum(fit.posterior.divergences for fit in self.fits.values())
+        first = {"notes": self.notes(), "converged": self.converged, "divergences": divergences}
+        return first | super().to_dict()
 
     def plot(self, covariate: str | None = None) -> Figure:
         """One covariate against every parameter; or by default, the one-sided tests if any."""
@@ -141,7 +143,7 @@ def validate_source_memory(
 ) -> Validation:
     """Bott, Heck and Meiser's (2020) analysis, on an export's `mpt` table and `model.eqn`.
 
-    By default it takes the task's trait and frequency differences, and every column of
+    By default it takes the task's trait and frequency differences, and every numeric column of
     `covariates`, which is joined by run_id. The condition is a factor on source guessing.
     """
     guessing = {
@@ -156,12 +158,14 @@ def validate_source_memory(
             f"{model.name} and {locate(table)} are not the model and the mpt table of a "
             "source-memory export. Name the covariates to test."
         )
-    skipped = []
+    skipped, texts = [], []
     if columns is None:
         skipped = [column for column in own if table[column].nunique() < 2]
         columns = [column for column in own if column not in skipped]
         if covariates is not None:
-            columns += [c for c in covariates.columns if c not in ("run_id", "condition")]
+            added = [c for c in covariates.columns if c not in ("run_id", "condition")]
+            texts = [c for c in added if not is_meant_as_numbers(covariates, c)]
+            columns += [c for c in added if c not in texts]
         if not columns:
             raise InputError(f"{locate(table)}: no trait or frequency difference varies.")
     # Liking a source raises guessing it for desirable statements and lowers it for undesirable
@@ -189,6 +193,8 @@ def validate_source_memory(
     )
     if skipped:
         result.remarks.append(f"Not analysed, being empty or constant: {listed(skipped)}.")
+    if texts:
+        result.remarks.append(f"Not analysed, being text: {listed(texts)}.")
     return result
 
 

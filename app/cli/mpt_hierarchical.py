@@ -60,7 +60,8 @@ def shared_options(command: Command) -> Command:
         given = {name: options.pop(name) for name in SAMPLING_OPTIONS}
         sampling = Sampling(**{name: value for name, value in given.items() if value is not None})
         key = options["id_column"] or id_column(options["model"], options["table"])
-        table = read_table(covariates, expected=[key] if key else []) if covariates else None
+        ids = [key] if key else []
+        table = read_table(covariates, expected=ids, text_columns=ids) if covariates else None
         command(covariates=table, sampling=sampling, **options)
 
     for name, (kind, text) in reversed(SAMPLING_OPTIONS.items()):
@@ -119,7 +120,6 @@ def hierarchical(
     **sections: bool,
 ) -> None:
     """Fit a Bayesian hierarchical model to DATA, which has one row a person."""
-    from trialtree.analysis.files.checks import require_distinct_labels
     from trialtree.analysis.hierarchical import BetaPriors, TraitPriors
     from trialtree.analysis.hierarchical.fit import fit_specified
     from trialtree.analysis.hierarchical.predictive import groups_of
@@ -139,8 +139,6 @@ def hierarchical(
     # A typing error must not surface only after the sampling.
     model.check_parameters(name for pair in difference for name in pair)
     groups_of(specification, by)
-    for part in specification.people.tables:
-        require_distinct_labels(part, [term.column for term in specification.terms])
     has_slope = any(isinstance(term.predictor, Covariate) for term in specification.terms)
     if plot_kind == "regression" and not has_slope:
         raise InputError('A regression plot needs a covariate, as in --predict "a ~ age".')

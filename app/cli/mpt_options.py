@@ -74,8 +74,13 @@ def model_and_data(command: Command) -> Command:
 def counts_to_analyse(data_file: Path, model: Model, options: Mapping[str, Any]) -> pd.DataFrame:
     """`options` are the command's, which decide whether it pools a condition's designs."""
     from trialtree.analysis.mpt import read_counts
+    from trialtree.analysis.mpt.data import id_column
 
-    table = read_counts(data_file, model, labels=[options["by"]] if options.get("by") else [])
+    labels = [options["by"]] if options.get("by") else []
+    table = read_counts(data_file, model, labels=labels)
+    ids = options.get("id_column") or id_column(model, table)
+    if ids and ids in table and table[ids].dtype.kind == "f":  # 1.1 and 1.10 are two people.
+        table = read_counts(data_file, model, labels=[*labels, ids])
     if regression := next((name for name in ("predict", "control") if name in options), None):
         words = re.findall(r"\w+", " ".join(options[regression]))
         # The ready-made validation has no --covariate, and controls for the condition itself.

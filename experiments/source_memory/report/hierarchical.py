@@ -88,7 +88,7 @@ def latent_trait(sample: Sample, progress: Progress) -> Iterator[Part]:
     several = len(sample.designs) > 1
     fit = fit_latent_trait(
         sample.model,
-        sample.counts,
+        sample.counts.astype({"condition": "category"}),
         predict=[f"{names} ~ factor(condition)"] * several,
         id_column="run_id",
         sampling=sampling_for(sample),

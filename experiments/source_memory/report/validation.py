@@ -36,7 +36,7 @@ def slopes(sample: Sample, progress: Progress) -> Iterator[Part]:
 
     result = validate_source_memory(
         sample.model,
-        sample.counts,
+        sample.counts.astype({"condition": "category"}),
         drop_incomplete=True,
         sampling=sampling_for(sample),
         seed=sample.study.options.seed,

@@ -57,6 +57,11 @@ def test_separate_fits_are_independent_even_from_one_seed(fit):
     assert row["sd"] == pytest.approx(2**0.5 * fit.median("D").std(), rel=0.1)
 
 
+def test_people_without_ids_are_said_to_be_numbered():
+    fit = fit_latent_trait(RECOGNITION, DATA.drop(columns="id").tail(3), sampling=TOKEN)
+    assert "counts their rows" in fit.individuals().notes()[-1]
+
+
 def test_individual_estimates_belong_to_their_ids(fit):
     estimates = fit.individuals().to_frame().query("parameter == 'D'").set_index("id")["mean"]
     by_hand = (DATA["hit"] - DATA["alarm"]) / 40

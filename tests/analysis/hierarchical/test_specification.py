@@ -7,6 +7,7 @@ import pytest
 from support.hierarchical import RECOGNITION, recognition_data
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.hierarchical import BetaPriors, Sampling, TraitPriors
+from trialtree.analysis.hierarchical.names import shared_parameters
 from trialtree.analysis.hierarchical.predictors import parse_predictions
 from trialtree.analysis.hierarchical.specification import specify
 from trialtree.analysis.mpt import parse_model
@@ -39,6 +40,44 @@ def test_a_missing_covariate_is_refused_or_its_person_is_named(scores):
     assert people.ids == ["101", "102", "104", "105", "106"]
     assert people.numbers("iq").tolist() == [0, 10, 30, 40, 50]
     assert people.counts[:, 0].tolist() == DATA["hit"].drop(index=2).tolist()
+
+
+def test_two_id_columns_that_pair_people_differently_are_refused():
+    data = DATA.assign(subject=list("abcdef"))
+    scores = SCORES.assign(Subject=list("fedcba"))
+    with pytest.raises(InputError, match="differently by 'id' and by 'subject'"):
+        specified(data, predict="g ~ iq", covariates=scores)
+    people = specified(data, predict="g ~ iq", covariates=scores, id_column="subject").people
+    assert people.numbers("iq").tolist() == [50, 40, 30, 20, 10, 0]
+    agreeing = SCORES.assign(Subject=[None, *"bcdef"]).iloc[::-1]
+    people = specified(data, predict="g ~ iq", covariates=agreeing).people
+    assert people.numbers("iq").tolist() == [0, 10, 20, 30, 40, 50]
+
+
+def test_ids_may_be_in_the_index():
+    data, scores = DATA.iloc[::-1].set_index("id"), SCORES.set_index("id")
+    people = specified(data, predict="g ~ iq", covariates=scores).people
+    assert people.ids == ["106", "105", "104", "103", "102", "101"]
+    assert people.numbers("iq").tolist() == [50, 40, 30, 20, 10, 0]
+
+
+def test_a_column_may_be_partly_repeated_among_the_covariates():
+    people = specified(predict="g ~ age", covariates=DATA[["id", "age"]].head(3)).people
+    assert people.numbers("age").tolist() == DATA["age"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shared"),
+    [
+        ("g<D", "g<D", {"D", "g", "g_ratio"}),
+        ("g<D", "g<0.5", {"D", "g"}),
+        ("D=g", "g=D", {"D", "g"}),
+        ("g=0.5", "g=0.5", {"D"}),
+    ],
+)
+def test_parameters_that_two_fits_can_compare(first, second, shared):
+    models = (RECOGNITION.restrict(restriction) for restriction in (first, second))
+    assert set(shared_parameters(*models)) == shared
 
 
 def test_covariates_of_nobody_are_reported():
@@ -99,6 +138,9 @@ def test_fixed_factors_have_orthonormal_contrasts_and_random_ones_none():
         ({"predict": "g ~ age", "data": DATA.assign(age=list("11223x"))}, "'x' is not a number"),
         ({"predict": "g ~ age", "data": DATA.assign(age=[*range(5), np.inf])}, "not a number"),
         ({"predict": "g ~ age", "covariates": SCORES.rename(columns={"iq": "age"})}, "differs"),
+        ({"predict": "g ~ age", "data": DATA.assign(age=["01", "02"] * 3)}, "label or a number"),
+        ({"predict": "g ~ group", "data": DATA.assign(group=list("aabbBb"))}, "'B' is almost 'b'"),
+        ({"covariates": SCORES.assign(id="0" + SCORES["id"].astype(str))}, "has '0101'"),
         ({"covariates": SCORES.assign(id=1)}, "'1' occurs twice"),
         ({"covariates": SCORES.drop(columns="id")}, "no column 'id'"),
         ({"covariates": SCORES, "data": DATA.drop(columns="id")}, "no id column"),
@@ -108,6 +150,10 @@ def test_fixed_factors_have_orthonormal_contrasts_and_random_ones_none():
         ({"data": pd.concat([DATA] * 9000)}, "over the limit"),
         ({"model": RECOGNITION.restrict("g=0")}, "category 'alarm' impossible"),
         ({"model": RECOGNITION.restrict("g=0.5", "D=0.5")}, "0 free parameters"),
+        (
+            {"model": RECOGNITION.restrict("D=g"), "priors": TraitPriors(mu_sd={"D": 1, "g": 2})},
+            "two values",
+        ),
         ({"priors": TraitPriors(df=1)}, "at least 2"),
         ({"priors": TraitPriors(mu_sd={"q": 1})}, "no parameter 'q'"),
     ],

@@ -76,7 +76,7 @@ def test_the_papers_analysis_of_a_source_memory_table(towns, expected):
     table[list(covariate_columns(design))] = np.nan
     for column, _ in expected:
         table[column] = rng.normal(size=8)
-    scores = pd.DataFrame({"run_id": table["run_id"][1:], "speed": rng.normal(size=7)})
+    scores = pd.DataFrame({"run_id": table["run_id"][1:], "speed": rng.normal(size=7), "sex": "f"})
 
     result = validate_source_memory(
         model, table, covariates=scores, drop_incomplete=True, sampling=TOKEN
@@ -90,3 +90,4 @@ def test_the_papers_analysis_of_a_source_memory_table(towns, expected):
     assert controlled == {name for name in model.parameters if name.startswith("g")}
     assert "NOT CONVERGED" in result.notes()[0] and "NOT CONVERGED" in result.plot().get_suptitle()
     assert "Left out: 1 of 8" in str(result) and "empty or constant: '" in str(result)
+    assert "being text: 'sex'" in str(result)

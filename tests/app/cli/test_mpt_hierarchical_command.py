@@ -58,6 +58,15 @@ def test_validate(files):
     )
     assert [(r["parameter"], r["hypothesis"]) for r in found["rows"]] == [("D", "!=0"), ("g", ">0")]
     assert any("gappy.csv has no 'age' for id '101'" in note for note in found["notes"])
+    assert found["divergences"] >= 0 and not found["converged"]
+
+
+def test_ids_that_look_like_decimals_stay_as_written(files):
+    data = recognition_data().head(4).assign(id=["1.1", "1.10", "2.1", "2.10"])
+    data.drop(columns="age").to_csv("counts.csv", index=False)
+    data[["id", "age"]].to_csv("ages.csv", index=False)
+    options = ("--covariates", "ages.csv", "--predict", "g ~ age", "--individuals")
+    assert "2.10" in run("mpt", "hierarchical", *files, *TOKEN, *options).stdout.split()
 
 
 @pytest.mark.parametrize(
