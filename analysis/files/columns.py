@@ -51,7 +51,8 @@ def typed_frame(
         mark = max(each.marks, default=None)
         if undecided := each.ambiguous_value():
             mark = settle_mark(undecided, proven, usual_mark)
-        if value := each.doubtful_thousands(mark) if mark else undecided:
+        value = each.doubtful_thousands(mark) if mark else undecided
+        if value:
             problems[column] = f"{cell(column, value)} {_ambiguity(value)}"
             if column in expected or not expected:
                 raise InputError(problems[column])

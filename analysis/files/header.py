@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.grid import Grid
 from trialtree.analysis.files.messages import listed, quoted
-from trialtree.analysis.files.numbers import is_number_or_missing
+from trialtree.analysis.files.numbers import is_number, is_number_or_missing
 
 SEARCHED_ROWS = 100
 # What pandas and readr call a column that had no name when they read it.
@@ -33,7 +33,7 @@ def find_header(grid: Grid, expected: Iterable[str]) -> Header:
     keys = set(map(name_key, expected))
     # Only where the data has numbers does a row of words stand out as the header.
     last = grid.row(searched[-1])
-    numeric = [position for position, cell in enumerate(last) if is_number_or_missing(cell)]
+    numeric = [position for position, cell in enumerate(last) if is_number(cell)]
     ranks = []
     may_be_in_data = False
     for index in searched:

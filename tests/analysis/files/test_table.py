@@ -103,6 +103,11 @@ def test_write_table_with_missing_values_and_commas(first, last):
     assert frame["column 1"].tolist() == ["p1", "p2", "p3"]
 
 
+def test_write_table_of_words_alone():
+    frame = read('"group" "sex"\n"p1" "a" "f"\n"p2" "a" "m"\n"p3" "b" NA\n')
+    assert frame["group"].tolist() == ["a", "a", "b"]
+
+
 @pytest.mark.parametrize("title", ["Experiment 1, 2024", "Study,memory,\nN,4,"])
 def test_a_title_with_a_number_above_a_narrow_table(title):
     table = columns(f"{title}\nid,group,rt\n1,a,0.5\n2,b,0.6\n", expected=["group", "rt"])
