@@ -33,7 +33,7 @@ def find_header(grid: Grid, expected: Iterable[str]) -> Header:
     keys = set(map(name_key, expected))
     # Only where the data has numbers does a row of words stand out as the header.
     last = grid.row(searched[-1])
-    numeric = [position for position, cell in enumerate(last) if is_number(cell)]
+    numeric = {position for position, cell in enumerate(last) if is_number(cell)}
     ranks = []
     may_be_in_data = False
     for index in searched:
@@ -42,8 +42,8 @@ def find_header(grid: Grid, expected: Iterable[str]) -> Header:
         wide, full = 2 * len(cells) > width, len(cells) >= width
         matches = len(keys.intersection(map(name_key, cells)))
         if not may_be_in_data:
-            # R leaves its first column unnamed.
-            named = all(any(cells[at : at + 1]) for at in numeric if at)
+            filled = {position for position, cell in enumerate(cells) if cell}
+            named = numeric - filled <= {0}  # R leaves its first column unnamed.
             stands_out = bool(numeric) and not has_number and full and named
             ranks.append((matches, stands_out, wide, -index))
         elif not has_number and matches > 1:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from trialtree.analysis.errors import InputError
 from trialtree.analysis.files.checks import locate, text_column
 from trialtree.analysis.files.header import name_key
-from trialtree.analysis.files.messages import listed, quoted
+from trialtree.analysis.files.messages import quoted
 from trialtree.analysis.mpt.data import ID_COLUMNS
 
 
@@ -34,18 +34,6 @@ def unique_ids(table: pd.DataFrame, column: str) -> list[str]:
             "Each person needs one row, and an id of their own."
         )
     return ids
-
-
-def match_rows(data: pd.DataFrame, covariates: pd.DataFrame, column: str) -> NDArray[np.intp]:
-    """Each person's position in `covariates`, or -1."""
-    ours, theirs = unique_ids(data, column), unique_ids(covariates, column)
-    rows = pd.Index(theirs).get_indexer(pd.Index(ours))
-    if len(rows) and (rows < 0).all():
-        raise InputError(
-            f"No {quoted(column)} is in both tables. {locate(data)} has {listed(ours[:3])}, and "
-            f"{locate(covariates)} has {listed(theirs[:3])}. Write the ids alike."
-        )
-    return rows
 
 
 def refuse_rival_ids(

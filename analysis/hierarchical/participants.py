@@ -22,7 +22,6 @@ from trialtree.analysis.files.numbers import NUMBER_PROBLEMS
 from trialtree.analysis.hierarchical.ids import (
     as_labels,
     differ,
-    match_rows,
     refuse_rival_ids,
     unique_ids,
     with_index_as_id,
@@ -90,11 +89,16 @@ def gather(
                 f"both tables share, or call it one of {listed(count_tables.ID_COLUMNS)}."
             )
         covariates = _respelled(with_index_as_id(covariates, id_column), wanted)
+        theirs = pd.Index(unique_ids(covariates, id_column))
         tables.append(covariates)
-        rows.append(match_rows(data, covariates, id_column))
+        rows.append(theirs.get_indexer(pd.Index(ids)))
+        if (rows[-1] < 0).all():
+            raise InputError(
+                f"No {quoted(id_column)} is in both tables. {locate(data)} has {listed(ids[:3])}, "
+                f"and {locate(covariates)} has {listed(theirs[:3])}. Write the ids alike."
+            )
         if not named_id:
             refuse_rival_ids(data, covariates, rows[-1], id_column)
-        theirs = pd.Index(as_labels(covariates, id_column))
         if unmatched := theirs.difference(ids, sort=False).tolist():
             notes.append(
                 f"{locate(covariates)} has ids that are not in the data, so their covariates are "

@@ -116,9 +116,10 @@ def _predictor(people: Participants, column: str, kind: Kind) -> Covariate | Fac
         raise InputError(
             f"Column {quoted(column)} is the same for everybody, so it predicts nothing."
         )
-    if kind == "continuous" or (kind == "as_given" and people.is_numeric(column)):
-        numbers = people.numbers if kind == "continuous" else people.numbers_unless_labels
-        return Covariate(numbers(column))
+    if kind == "continuous":
+        return Covariate(people.numbers(column))
+    if kind == "as_given" and people.is_numeric(column):
+        return Covariate(people.numbers_unless_labels(column))
     if len(levels) > min(MAX_LEVELS, len(labels) - 1):
         raise InputError(
             f"Column {quoted(column)} has {len(levels):,} levels for {len(labels):,} people. "
