@@ -183,6 +183,8 @@ def test_ways_of_writing_numbers(text, values):
         ("a;n\nu;7\nv;1.234\n", r"line 3, column 'n': '1\.234' .* Write 1234, or 1\.2340"),
         ('a,n\nu,"1,234"\n', "line 2, column 'n': '1,234' could be a decimal"),
         ('a,n\n"1,2",1.234\n', r"line 2, column 'n': '1\.234' could be a decimal"),
+        ("a;x\n0,5;1.234\n", r"line 2, column 'x': '1\.234' could be a decimal"),
+        ('a,x\n0.5,"1,234"\n', "line 2, column 'x': '1,234' could be a decimal"),
         ("ticked;n\n1,2;1.234\n2;2.345\n", r"line 2, column 'n': '1\.234' could be a decimal"),
         ("class\tn\n1.\t1,234\n2.\t987\n", "line 2, column 'n': '1,234' could be a decimal"),
         ("a;n\nu;1.234\nv;1,5\nw;2.345\n", r"line 2, column 'n': '1\.234' could be a decimal"),
@@ -211,6 +213,10 @@ def test_an_ambiguous_column_that_is_not_needed_stays_text():
     assert columns("a;n\n1.234;7\n", expected=["n"]) == {"a": ["1.234"], "n": [7]}
 
 
+def test_a_condition_may_be_called_total():
+    assert columns("recall,n\nfree,1\ncued,2\ntotal,7\n")["n"] == [1, 2, 7]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -229,7 +235,6 @@ def test_a_row_of_totals_is_refused(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "recall,n\nfree,1\ncued,2\ntotal,7\n",
         "group,a,b,c\nyoung,1,2,3\nold,4,5,6\npooled,5,7,9\n",
         "recall,x\nfree,1\ntotal,-1\nfree,1\ntotal,1\n",
         "comment,late\nfine,1\nlong,0\nthe total was too low,1\n",

@@ -151,12 +151,14 @@ def test_rank_deficiency_is_named(formula, message):
         ("y ~ x + (1 | row)", "repeated trials within them"),
         ("y ~ factor(row)", "too many effects"),
         ("y ~ slip", "row 3, column 'slip': '1o' is not a number"),
+        ("y ~ site", "'01' could be a label or a number"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused_by_name(formula, message):
     slip = DATA["size"].astype(str).mask(DATA.index == 3, "1o")
+    site = np.resize(["01", "02", "03"], len(DATA))
     with pytest.raises(InputError, match=message):
-        fit_glmm(DATA.assign(row=DATA.index, slip=slip), formula)
+        fit_glmm(DATA.assign(row=DATA.index, slip=slip, site=site), formula)
 
 
 def test_any_column_name_can_be_quoted():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,6 +37,12 @@ def test_a_covariate_predicts_its_own_parameter_alone():
     assert result.converged
     assert steps == sorted(steps) and steps[-1] == 1
     assert [len(result.plot(which).axes) for which in (None, "noise")] == [1, 2]
+    three = np.array([[True, False], [True, True]])
+    fits = {
+        column: replace(fit, posterior=replace(fit.posterior, diverging=three))
+        for column, fit in result.fits.items()
+    }
+    assert replace(result, fits=fits).to_dict()["divergences"] == 6
 
 
 @pytest.mark.parametrize(

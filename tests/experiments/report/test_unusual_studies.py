@@ -44,8 +44,9 @@ def test_three_participants(lab, tmp_path, preset, table, missing):
 def test_conditions_may_differ_in_case_alone(lab, tmp_path):
     add_study(lab, "source-memory-two-groups", conditions=[{"name": "a"}, {"name": "A"}])
     simulate(8)
-    page = report_on(tmp_path, hierarchical="short")
+    page = report_on(tmp_path, hierarchical="short", validation=True)
     assert "Condition was a factor on" in page.text
+    assert len(page.table("Slopes of Source Guessing")) == 4
 
 
 def test_real_runs_are_not_marked_and_a_condition_can_be_empty(lab, client, tmp_path):
